@@ -1,0 +1,34 @@
+package safe
+
+import "strings"
+
+// Quote returns word in a form that a POSIX shell reads as that one word.
+func Quote(word string) string {
+	special := func(r rune) bool {
+		alphanumeric := r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9'
+		return !alphanumeric && !strings.ContainsRune("@%+=:,./_-", r)
+	}
+	// zsh expands a word that starts with "=".
+	if word != "" && word[0] != '=' && !strings.ContainsFunc(word, special) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// Command joins words into a line that can be pasted into a shell.
+func Command(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = Quote(word)
+	}
+	return strings.Join(quoted, " ")
+}
+
+// Kubectl is a pasteable kubectl command for one context and, unless it is empty, one namespace.
+func Kubectl(context, namespace string, args ...string) string {
+	words := []string{"kubectl", "--context", context}
+	if namespace != "" {
+		words = append(words, "-n", namespace)
+	}
+	return Command(append(words, args...)...)
+}
