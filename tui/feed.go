@@ -1,0 +1,89 @@
+package tui
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/board"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+)
+
+// frameGap is the least time between two frames that Events cause.
+const frameGap = 25 * time.Millisecond
+
+// feed folds Events into the live board on a goroutine of its own. A screen that is slow, or
+// suspended for a login, therefore never holds up the recorder, and no queue grows meanwhile.
+type feed struct {
+	// mu guards board and critical. The model holds it for the whole of an Update.
+	mu    sync.Mutex
+	board *board.Board
+	// critical holds the findings that became critical since the last frame.
+	critical map[string]struct{}
+	changed  chan struct{}
+}
+
+type changedMsg struct{}
+
+func newFeed(contexts []string) *feed {
+	f := &feed{board: board.New(), critical: map[string]struct{}{}, changed: make(chan struct{}, 1)}
+	for _, name := range contexts {
+		f.board.Apply(event.Event{Type: event.TypeCluster, Cluster: &event.Cluster{Context: name, State: event.Connecting}})
+	}
+	return f
+}
+
+func (f *feed) run(ctx context.Context, batches <-chan []event.Event) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case batch, ok := <-batches:
+			if !ok {
+				return
+			}
+			f.apply(batch)
+		}
+	}
+}
+
+func (f *feed) apply(batch []event.Event) {
+	if len(batch) == 0 {
+		return
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, e := range batch {
+		if e.Finding != nil {
+			f.noteCritical(e)
+		}
+		f.board.Apply(e)
+	}
+	select {
+	case f.changed <- struct{}{}:
+	default:
+	}
+}
+
+func (f *feed) noteCritical(e event.Event) {
+	if e.Type == event.Resolved || e.Finding.Severity != event.Critical {
+		delete(f.critical, e.Finding.ID)
+	} else if old := f.board.Finding(e.Finding.ID); old == nil || old.Severity != event.Critical {
+		f.critical[e.Finding.ID] = struct{}{}
+	}
+}
+
+// next reports the next change. It pauses first, so that a burst makes one frame.
+func (f *feed) next(ctx context.Context) tea.Cmd {
+	return func() tea.Msg {
+		time.Sleep(frameGap)
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-f.changed:
+			return changedMsg{}
+		}
+	}
+}

@@ -1,0 +1,121 @@
+// Package keys holds the one table of bindings, from which the footer, the help, the palette and
+// docs/keys.md are made.
+package keys
+
+// Name is what a binding is called in the configuration file.
+type Name string
+
+// The bindings of the main screen.
+const (
+	Down, Up, PageDown, PageUp, Top, Bottom Name = "down", "up", "page-down", "page-up", "top", "bottom"
+	NextPane, PreviousPane, Left, Right     Name = "next-pane", "previous-pane", "left", "right"
+	Exports, Endpoints, Volumes, Nodes      Name = "exports", "endpoints", "volumes", "nodes"
+
+	Details, Back, Filter, Incident, Zoom, Sort Name = "details", "back", "filter", "incident", "zoom", "sort"
+	Clusters, Activity, Palette, Help, Quit     Name = "clusters", "activity", "palette", "help", "quit"
+
+	PinZone, ReExport, Undo                            Name = "pin-zone", "re-export", "undo"
+	Describe, Open, Copy, Mute, Note, Login, Reconnect Name = "describe", "open", "copy", "mute", "note", "login", "reconnect"
+
+	Rewind, Forward, RewindFar, ForwardFar, Start, Now Name = "rewind", "forward", "rewind-far", "forward-far", "start", "now"
+	Play, Faster, Slower, Step, StepBack               Name = "play", "faster", "slower", "step", "step-back"
+	NextFinding, PreviousFinding                       Name = "next-finding", "previous-finding"
+	NextMark, PreviousMark                             Name = "next-mark", "previous-mark"
+)
+
+// The bindings of the action dialog.
+const (
+	Confirm, Force, NextChoice, PreviousChoice, TypeZone, CopyCommand Name = "confirm", "force", "next-choice", "previous-choice", "type-zone", "copy-command"
+)
+
+// Binding describes a key once.
+type Binding struct {
+	Name Name
+	Keys []string
+	// Label is a word or two for the footer. Help is a phrase for the help, the palette and the docs.
+	Label, Help string
+}
+
+// Group is a heading with its bindings.
+type Group struct {
+	Title    string
+	Bindings []Binding
+	// Dialog groups apply inside the action dialog only, and cannot be remapped.
+	Dialog bool
+}
+
+func bind(name Name, label, help string, keys ...string) Binding {
+	return Binding{name, keys, label, help}
+}
+
+// Defaults returns the table, which the caller owns.
+func Defaults() []Group {
+	return []Group{
+		{Title: "Look", Bindings: []Binding{
+			bind(Details, "details", "show cause, evidence and advice", "enter"),
+			bind(Incident, "incident", "narrow all panes to the next incident", "i"),
+			bind(Filter, "filter", "filter all panes, fuzzily", "/"),
+			bind(Back, "back", "close, or show everything again", "esc"),
+			bind(Zoom, "zoom", "zoom the pane", "z"),
+			bind(Sort, "sort", "sort by severity, age, cluster or name", "s"),
+			bind(Clusters, "clusters", "show clusters and what is not seen", "c"),
+			bind(Activity, "activity", "show actions and notes", "H"),
+			bind(Palette, "commands", "find a command, context or namespace", ":"),
+			bind(Help, "help", "show keys and symbols", "?"),
+			bind(Quit, "quit", "quit", "q"),
+		}},
+		{Title: "Act", Bindings: []Binding{
+			bind(PinZone, "pin zone", "pin the workload to a zone", "p"),
+			bind(ReExport, "re-export", "re-export the Service", "e"),
+			bind(Undo, "undo", "undo the last action on the row", "u"),
+			bind(Describe, "yaml", "show the object's YAML and Events", "d"),
+			bind(Open, "open", "open the object in k9s or kubectl", "o"),
+			bind(Copy, "copy", "copy the finding as text", "y"),
+			bind(Mute, "mute", "mute the finding for a while, or unmute", "m"),
+			bind(Note, "note", "add a note to the recording", "n"),
+			bind(Login, "log in", "log in to a cluster that needs it", "L"),
+			bind(Reconnect, "retry", "retry lost connections now", "r"),
+		}},
+		{Title: "Move", Bindings: []Binding{
+			bind(Down, "down", "next row", "j", "down"),
+			bind(Up, "up", "previous row", "k", "up"),
+			bind(PageDown, "page down", "next page", "pgdown", "ctrl+f", "ctrl+d"),
+			bind(PageUp, "page up", "previous page", "pgup", "ctrl+b", "ctrl+u"),
+			bind(Top, "top", "first row", "g", "home"),
+			bind(Bottom, "bottom", "last row", "G", "end"),
+			bind(Left, "left", "previous cluster in the export matrix", "h", "left"),
+			bind(Right, "cluster", "next cluster in the export matrix", "l", "right"),
+			bind(NextPane, "pane", "next pane", "tab"),
+			bind(PreviousPane, "pane", "previous pane", "shift+tab"),
+			bind(Exports, "exports", "go to Exports", "1"),
+			bind(Endpoints, "endpoints", "go to Endpoints", "2"),
+			bind(Volumes, "volumes", "go to Volumes", "3"),
+			bind(Nodes, "nodes", "go to Nodes", "4"),
+		}},
+		{Title: "Replay and rewind", Bindings: []Binding{
+			bind(Rewind, "rewind", "go back 10 s, also from the live view", "["),
+			bind(Forward, "forward", "go forward 10 s", "]"),
+			bind(RewindFar, "far back", "go back a tenth of the recording", "{"),
+			bind(ForwardFar, "far forward", "go forward a tenth of the recording", "}"),
+			bind(Play, "play", "play or pause", "space"),
+			bind(Faster, "faster", "play faster, up to 1000x", "+", "="),
+			bind(Slower, "slower", "play slower", "-"),
+			bind(Step, "step", "step to the next event", "."),
+			bind(StepBack, "step back", "step to the previous event", ","),
+			bind(NextFinding, "finding", "jump to the next finding", "f"),
+			bind(PreviousFinding, "finding", "jump to the previous finding", "F"),
+			bind(NextMark, "action/note", "jump to the next action or note", "a"),
+			bind(PreviousMark, "action/note", "jump to the previous action or note", "A"),
+			bind(Start, "start", "go to the start", "0"),
+			bind(Now, "now", "return to now, or go to a replay's end", "N", "$"),
+		}},
+		{Title: "In an action's dialog", Dialog: true, Bindings: []Binding{
+			bind(Confirm, "apply", "apply; Enter alone never does", "y"),
+			bind(NextChoice, "next", "next zone, or nudge or re-create", "tab", "right"),
+			bind(PreviousChoice, "previous", "previous choice", "shift+tab", "left"),
+			bind(TypeZone, "type a zone", "type a zone that is not listed", "z"),
+			bind(Force, "force", "override the verdict", "F"),
+			bind(CopyCommand, "copy", "copy the kubectl command or manifest", "c"),
+		}},
+	}
+}

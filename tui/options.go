@@ -1,0 +1,96 @@
+// Package tui shows a fleet's findings on a terminal, live or from a recording. It knows no
+// Kubernetes client: Events come in on a channel, and all that touches a cluster is a callback.
+package tui
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/plan"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/theme"
+)
+
+// Options says what to show and what the keys may do. A nil callback disables its key.
+type Options struct {
+	// Events is read without pause, also while another program has the terminal. Closing it leaves
+	// the last state on screen.
+	Events <-chan []event.Event
+	// Contexts are shown as connecting until their first Event.
+	Contexts []string
+	// Label marks a fleet that is not the real, live one, such as "demo" or "saved objects".
+	Label string
+	// At stops the clock at the time of saved objects. In a replay it is where to start.
+	At time.Time
+	// Warnings are shown at the start, until they are dismissed.
+	Warnings []string
+
+	// Planner plans the actions. Without one the screen is read-only.
+	Planner plan.Planner
+	// Wait bounds the wait for recovery after an action. Zero skips it.
+	Wait time.Duration
+	// Publish takes the notes and actions made on screen, and must send them back through Events.
+	Publish func(event.Event)
+	// Recording is set while recording, and returns what keeps the recorder from writing, or nil.
+	// It is called for every frame.
+	Recording func() error
+
+	// Login runs a context's login while the screen is suspended, and reconnects.
+	Login func(ctx context.Context, contextName string, stdin io.Reader, stdout, stderr io.Writer) error
+	// Reconnect retries a context's connection now. It must not block.
+	Reconnect func(contextName string)
+	// Describe returns an object's YAML and Events.
+	Describe func(ctx context.Context, contextName string, object event.Ref) (string, error)
+	// Open returns the command that shows an object in another program, which gets the terminal.
+	Open func(contextName string, object event.Ref) (*exec.Cmd, error)
+
+	// Aliases maps context names to short ones.
+	Aliases map[string]string
+	// Muted reports whether the configuration mutes a finding at a time.
+	Muted func(finding *event.Finding, now time.Time) bool
+	// Theme is one of Themes. Empty means "auto".
+	Theme string
+	// ASCII draws with ASCII characters only, as does a locale without Unicode.
+	ASCII bool
+	// Keys replaces the keys of the bindings that it names.
+	Keys map[string][]string
+	// Bell rings on a new critical finding.
+	Bell bool
+	// NoMouse leaves the mouse to the terminal.
+	NoMouse bool
+
+	// Input and Output default to the process's terminal.
+	Input  io.Reader
+	Output io.Writer
+}
+
+// Validate reports a mistake in Theme or Keys, as Run would.
+func (o Options) Validate() error {
+	if o.Theme != "" && !slices.Contains(theme.Names, o.Theme) {
+		return fmt.Errorf("no theme is named %q; choose one of %s", o.Theme, strings.Join(theme.Names, ", "))
+	}
+	_, err := keys.New(o.Keys)
+	return err
+}
+
+// Themes lists the values of Options.Theme.
+func Themes() []string { return slices.Clone(theme.Names) }
+
+// Bindings returns the default keys of each binding that Options.Keys may name.
+func Bindings() map[string][]string {
+	bindings := map[string][]string{}
+	for _, group := range keys.Defaults() {
+		for _, binding := range group.Bindings {
+			if !group.Dialog {
+				bindings[string(binding.Name)] = binding.Keys
+			}
+		}
+	}
+	return bindings
+}
