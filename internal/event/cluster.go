@@ -76,4 +76,6 @@ type Gap struct {
 	// Since is when the resource stopped being current, if it ever was.
 	Since     time.Time `json:"since,omitzero"`
 	NextRetry time.Time `json:"nextRetry,omitzero"`
+	// Accepted is set on output for gaps that the configuration accepts.
+	Accepted bool `json:"accepted,omitempty"`
 }

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/term"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/config"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/safe"
+)
+
+// app is what the commands of one run share. Only one command runs, so they bind the same fields.
+type app struct {
+	genericiooptions.IOStreams
+
+	configPath string
+	verbosity  int
+	// config is loaded before any command runs. Without a file it is empty.
+	config *config.Config
+
+	cluster clusterFlags
+	write   writeFlags
+}
+
+// inputIsTerminal reports whether somebody can answer a question.
+func (a *app) inputIsTerminal() bool {
+	file, ok := a.In.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// isTerminal reports whether an output stream is a terminal.
+func isTerminal(stream io.Writer) bool { return terminalWidth(stream) > 0 }
+
+// terminalWidth is the number of columns of an output stream, and 0 when it is no terminal.
+func terminalWidth(stream io.Writer) int {
+	file, ok := stream.(*os.File)
+	if !ok || !term.IsTerminal(int(file.Fd())) {
+		return 0
+	}
+	if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+		return width
+	}
+	return 80
+}
+
+// wantsColor reports whether stdout takes colour.
+func (a *app) wantsColor() bool {
+	return isTerminal(a.Out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+// tell writes one line to stderr, where it stays out of piped output.
+func (a *app) tell(line string) { _, _ = fmt.Fprintln(a.ErrOut, safe.Text(line)) }

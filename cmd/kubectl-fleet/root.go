@@ -1,0 +1,103 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/config"
+)
+
+const displayName = "kubectl fleet"
+
+// The groups in which help lists the commands.
+const (
+	groupLook   = "look"
+	groupAct    = "act"
+	groupReview = "review"
+	groupSetUp  = "setup"
+)
+
+func newRootCommand(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "kubectl-fleet",
+		Short: "See what is broken in all your clusters, and why",
+		Long: `A live view of Service exports, endpoint lag, stuck volumes and node loss in every
+context of your kubeconfig. It names the cause, offers a fix where one can help, and
+records what it saw. With no terminal on stdout it prints "status" instead.`,
+		Example: `  # Try it on a simulated fleet
+  kubectl fleet demo
+
+  # Watch the production contexts, but not the canaries
+  kubectl fleet --contexts 'prod-*,^*-canary'
+
+  # Browse objects that somebody saved
+  kubectl fleet -f dump.yaml`,
+		Annotations:       map[string]string{cobra.CommandDisplayNameAnnotation: displayName},
+		Args:              noUnknownCommand,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: a.prepare,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	root.SetIn(a.In)
+	root.SetOut(a.Out)
+	root.SetErr(a.ErrOut)
+	root.PersistentFlags().StringVar(&a.configPath, "config", "", "Configuration `file` (default $XDG_CONFIG_HOME/kubectl-fleet/config.yaml)")
+	root.PersistentFlags().IntVarP(&a.verbosity, "v", "v", 0, "Log `level`, as in kubectl. Under the live view, logs go to a file")
+	a.addClusterFlags(root)
+	a.addWriteFlags(root)
+
+	addGroup(root, groupLook, "Look:")
+	addGroup(root, groupAct, "Mend:")
+	addGroup(root, groupReview, "Review:")
+	addGroup(root, groupSetUp, "Set up:", newVersionCommand(a))
+	setUpHelp(root)
+	return root
+}
+
+func addGroup(root *cobra.Command, id, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: id, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = id
+		root.AddCommand(cmd)
+	}
+}
+
+// withoutConfig is the annotation of a command that must work while the configuration is broken.
+const withoutConfig = "without-config"
+
+func (a *app) prepare(cmd *cobra.Command, _ []string) (err error) {
+	logTo(a.ErrOut, a.verbosity)
+	if cmd.Annotations[withoutConfig] != "" || cmd.Name() == "help" || cmd.Name() == cobra.ShellCompRequestCmd {
+		a.config = &config.Config{}
+		return nil
+	}
+	a.config, err = config.Load(a.configPath)
+	return err
+}
+
+// noUnknownCommand replaces Cobra's message, which takes several lines.
+func noUnknownCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	root.SuggestionsMinimumDistance = 2
+	if similar := root.SuggestionsFor(args[0]); len(similar) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %q?", args[0], displayName+" "+similar[0])
+	}
+	return usageError(root, fmt.Errorf("unknown command %q", args[0]))
+}
+
+// usageError adds the next step to a mistake on the command line.
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w; see %q", err, cmd.CommandPath()+" --help")
+}
+
+// noArguments is cobra.NoArgs with a message that fits a command without subcommands.
+func noArguments(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return usageError(cmd, fmt.Errorf("%s takes no arguments, but got %q", cmd.Name(), args[0]))
+	}
+	return nil
+}

@@ -1,0 +1,38 @@
+package config
+
+import "strings"
+
+// Nearest returns the candidate that is spelt most like word, and whether the two are alike
+// enough for word to be a slip of the hand.
+func Nearest(word string, candidates []string) (nearest string, similar bool) {
+	const longestCompared = 100
+	word = strings.ToLower(word[:min(len(word), longestCompared)])
+	least := -1
+	for _, candidate := range candidates {
+		if edits := distance(word, strings.ToLower(candidate)); least < 0 || edits < least {
+			nearest, least = candidate, edits
+		}
+	}
+	return nearest, least >= 0 && least <= max(1, len(word)/3)
+}
+
+// distance counts the insertions, deletions, replacements and swaps that turn a into b.
+func distance(a, b string) int {
+	rows := make([][]int, len(a)+1)
+	for i := range rows {
+		rows[i] = make([]int, len(b)+1)
+		for j := range rows[i] {
+			switch {
+			case i == 0 || j == 0:
+				rows[i][j] = i + j
+			case a[i-1] == b[j-1]:
+				rows[i][j] = rows[i-1][j-1]
+			case i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]:
+				rows[i][j] = 1 + min(rows[i-2][j-2], rows[i-1][j], rows[i][j-1])
+			default:
+				rows[i][j] = 1 + min(rows[i-1][j-1], rows[i-1][j], rows[i][j-1])
+			}
+		}
+	}
+	return rows[len(a)][len(b)]
+}
