@@ -1,0 +1,196 @@
+package status
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+)
+
+func (t *text) clusterTable(clusters []*event.Cluster) {
+	rows := []row{header("CONTEXT", "STATE", "NODES READY", "PODS", "SERVICES", "CLAIMS", "SERVER")}
+	for _, c := range clusters {
+		state, server := span{string(c.State), stateTone(c)}, c.Server
+		if c.SameAs != "" {
+			server = "the same cluster as " + t.Settings.Name(c.SameAs)
+		}
+		var summary event.Summary
+		if held := t.Board.Summary(c.Context); held != nil {
+			summary = *held
+		}
+		ready, total := 0, 0
+		for _, zone := range summary.Zones {
+			ready, total = ready+zone.Ready, total+zone.Total()
+		}
+		figure := func(resource, value string) span {
+			hidden := func(gap event.Gap) bool { return gap.Resource == resource && len(gap.Visible) == 0 }
+			if !c.State.Seen() || c.SameAs != "" || slices.ContainsFunc(c.Gaps, hidden) {
+				return span{"?", faint}
+			}
+			return span{text: value}
+		}
+		rows = append(rows, row{cells: []span{{text: t.Settings.Name(c.Context)}, state,
+			figure("nodes", fmt.Sprintf("%d/%d", ready, total)), figure("pods", strconv.Itoa(summary.Pods)),
+			figure("services", strconv.Itoa(summary.Services)), figure("persistentvolumeclaims", strconv.Itoa(summary.Claims)), {text: server}}})
+	}
+	t.gap()
+	t.table(rows)
+}
+
+func stateTone(c *event.Cluster) tone {
+	if unseen(c) {
+		return yellow
+	}
+	return plain
+}
+
+// coverage names all that was not seen, whether or not it counts towards the exit code.
+func (t *text) coverage(clusters []*event.Cluster) {
+	titled := false
+	for _, c := range clusters {
+		if c.SameAs != "" || c.State == event.Live && len(c.Gaps) == 0 {
+			continue
+		}
+		if !titled {
+			t.gap()
+			t.line(span{"Not seen:", bold})
+			titled = true
+		}
+		state := t.Settings.Name(c.Context) + " is " + string(c.State)
+		if c.State == event.LoginNeeded {
+			state = t.Settings.Name(c.Context) + " needs a login (login-needed)"
+		}
+		if !c.State.Seen() && !c.LastSeen.IsZero() {
+			state += ", last seen " + age(t.Now.Sub(c.LastSeen)) + " ago"
+		}
+		t.line(span{"? " + state, stateTone(c)})
+		for _, sentence := range hiddenIn(c, t.Wide) {
+			t.paragraph("    ", span{}, span{text: sentence})
+		}
+	}
+}
+
+// hiddenIn says why a cluster is not seen, with one sentence for the gaps that share a cause.
+func hiddenIn(c *event.Cluster, wide bool) []string {
+	var sentences, causes []string
+	if !c.State.Seen() || len(c.Gaps) == 0 {
+		if why := cmp.Or(c.Message, string(c.Cause)); why != "" {
+			sentences = append(sentences, why)
+		}
+	}
+	resources := map[string][]string{}
+	for _, gap := range c.Gaps {
+		if gap.Reason == event.CauseUndecided {
+			sentences = append(sentences, "Undecided: "+gap.Message+". Look again, or for longer with --observe.")
+			continue
+		}
+		cause := gapCause(gap)
+		if resources[cause] == nil {
+			causes = append(causes, cause)
+		}
+		if !slices.Contains(resources[cause], gap.Resource) {
+			resources[cause] = append(resources[cause], gap.Resource)
+		}
+	}
+	for _, cause := range causes {
+		sentences = append(sentences, cause+": "+strings.Join(resources[cause], ", "))
+	}
+	if wide {
+		for _, gap := range c.Gaps {
+			if gap.Rule != "" {
+				sentences = append(sentences, "Needs: "+gap.Rule)
+			}
+		}
+	}
+	return sentences
+}
+
+func gapCause(gap event.Gap) string {
+	cause := string(gap.Reason)
+	switch gap.Reason {
+	case event.CauseNotInDump:
+		cause = "Not in the files"
+	case event.CauseLoading:
+		cause = "Still loading"
+	case event.CauseForbidden:
+		// Its message repeats the resource and the user, for each resource.
+	default:
+		if gap.Message != "" {
+			cause += " (" + gap.Message + ")"
+		}
+	}
+	if len(gap.Visible) > 0 {
+		cause += " outside " + strings.Join(gap.Visible, ", ")
+	}
+	if gap.Accepted {
+		cause += " (accepted)"
+	}
+	return cause
+}
+
+func (t *text) verdict(clusters []*event.Cluster) {
+	total, incomplete, forbidden := 0, 0, false
+	for _, c := range clusters {
+		if c.SameAs != "" {
+			continue
+		}
+		total++
+		if c.State != event.Live || len(c.Gaps) > 0 {
+			incomplete++
+		}
+		forbidden = forbidden || slices.ContainsFunc(c.Gaps, func(gap event.Gap) bool { return gap.Reason == event.CauseForbidden && !gap.Accepted })
+	}
+	if forbidden {
+		t.paragraph("", span{}, span{`"kubectl fleet rbac" prints a role that sees everything.`, faint})
+	}
+	place := count(total, "cluster")
+	if t.Namespace != "" {
+		place = "namespace " + t.Namespace + " of " + place
+	}
+	tally, problems := t.tally()
+	sentence := span{tally + " in " + place + ".", bold}
+	switch anySeen := slices.ContainsFunc(clusters, func(c *event.Cluster) bool { return c.State.Seen() }); {
+	case problems:
+	case !anySeen:
+		sentence = span{"Nothing is known: no cluster could be read.", yellow}
+	case incomplete > 0:
+		sentence = span{"No problems found in what could be seen" + inBrackets(tally) + ".", yellow}
+	default:
+		sentence = span{"✔ No problems in " + place + inBrackets(tally) + ".", green}
+	}
+	if incomplete > 0 {
+		sentence.text += fmt.Sprintf(" %d of %s not fully seen.", incomplete, count(total, "cluster"))
+	}
+	t.gap()
+	t.paragraph("", span{}, sentence)
+}
+
+func inBrackets(text string) string {
+	if text == "" {
+		return ""
+	}
+	return " (" + text + ")"
+}
+
+// tally counts the findings in words, and reports whether any is a problem.
+func (t *text) tally() (words string, problems bool) {
+	counts := map[string]int{}
+	for _, f := range t.Board.Findings() {
+		if t.Settings.Muted(f, t.Now) {
+			counts["muted"]++
+			continue
+		}
+		counts[string(f.Severity)]++
+		problems = problems || f.Severity.Rank() >= min(event.Warning.Rank(), t.FailOn.Rank())
+	}
+	var parts []string
+	for _, kind := range []string{string(event.Critical), string(event.Warning), string(event.Info), "muted"} {
+		if counts[kind] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[kind], kind))
+		}
+	}
+	return strings.Join(parts, ", "), problems
+}
