@@ -1,0 +1,17 @@
+# TESTFLAGS is passed to go test, and BENCHFLAGS to the benchmark harness (try BENCHFLAGS=-h).
+INSTALL := go run ./internal/controlplane/install
+
+.PHONY: build test lint
+
+build:
+	go build -o bin/kubectl-fleet ./cmd/kubectl-fleet
+
+# go test cannot see that e2e depends on the binary's sources, so nothing is taken from its cache.
+test:
+	@if $(INSTALL); then skipped=; elif [ "$$CI" = true ]; then exit 1; else skipped=-short; fi; \
+	go test -count=1 -timeout=20m $$skipped $(TESTFLAGS) ./... || exit; \
+	[ -z "$$skipped" ] || { echo "The e2e tests were SKIPPED, because" >&2; $(INSTALL) 2>&1 | head -n 1 >&2; }
+
+lint:
+	lint=$$($(INSTALL) golangci-lint) && "$$lint" run ./...
+	go vet ./...
