@@ -1,0 +1,103 @@
+package mcs
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+// Property is something that the exporters of one Service must agree on.
+type Property struct {
+	Name string
+	// value is "" where the site has no say.
+	value func(*Site) string
+	// tolerates, when set, accepts some differing values.
+	tolerates func(a, b *Site) bool
+}
+
+func (p *Property) differs(a, b *Site) bool {
+	x, y := p.value(a), p.value(b)
+	return x != y && x != "" && y != "" && (p.tolerates == nil || !p.tolerates(a, b))
+}
+
+// PortsProperty is the name of the property that each dialect resolves in its own way.
+const PortsProperty = "ports"
+
+const unset = "none"
+
+var (
+	ports                = &Property{Name: PortsProperty, value: portList(true, port)}
+	portsWithAppProtocol = &Property{Name: PortsProperty, value: portList(true, portAndAppProtocol)}
+	portsInOrder         = &Property{Name: PortsProperty, value: portList(false, portAndTarget)}
+
+	serviceType    = &Property{Name: "type", value: func(s *Site) string { return either(s.Service.Headless, "Headless", "ClusterSetIP") }}
+	affinity       = &Property{Name: "sessionAffinity", value: func(s *Site) string { return either(s.Service.AffinitySeconds > 0, "ClientIP", "None") }}
+	internalPolicy = &Property{Name: "internalTrafficPolicy", value: func(s *Site) string { return either(s.Service.InternalLocal, "Local", "Cluster") }}
+	distribution   = &Property{Name: "trafficDistribution", value: func(s *Site) string { return cmp.Or(s.Service.TrafficDistribution, unset) }}
+
+	affinityTimeout = &Property{Name: "sessionAffinityConfig", value: func(s *Site) string {
+		return either(s.Service.AffinitySeconds > 0, fmt.Sprintf("%ds", s.Service.AffinitySeconds), "")
+	}}
+	exportedLabels      = &Property{Name: "exportedLabels", value: func(s *Site) string { return cmp.Or(s.Export.ExportedLabels.String(), unset) }}
+	exportedAnnotations = &Property{Name: "exportedAnnotations", value: func(s *Site) string { return cmp.Or(s.Export.ExportedAnnotations.String(), unset) }}
+
+	// Without the annotation a global setting decides, which we do not see.
+	clustersetIP = &Property{Name: "clusterset IP", value: func(s *Site) string { return s.Export.Marks.Get("lighthouse.submariner.io/use-clusterset-ip") }}
+
+	// Implementations differ on dual-stack beside single-stack. With no family in common, all have a conflict.
+	families = &Property{
+		Name: "ipFamilies",
+		value: func(s *Site) string {
+			return map[slim.Families]string{slim.IPv4: "IPv4", slim.IPv6: "IPv6", slim.IPv4 | slim.IPv6: "IPv4, IPv6"}[s.Service.Families]
+		},
+		tolerates: func(a, b *Site) bool { return a.Service.Families&b.Service.Families != 0 },
+	}
+)
+
+var propertyOfReason = map[string]string{
+	"PortConflict": ports.Name, "ConflictingPorts": ports.Name, "ConflictFound": ports.Name,
+	"TypeConflict": serviceType.Name, "ConflictingType": serviceType.Name,
+	"SessionAffinityConflict": affinity.Name, "ConflictingSessionAffinity": affinity.Name,
+	"SessionAffinityConfigConflict": affinityTimeout.Name, "ConflictingSessionAffinityConfig": affinityTimeout.Name,
+	"ClusterSetIPEnablementConflict": clustersetIP.Name, "ConflictingClusterSetIPEnablement": clustersetIP.Name,
+	"InternalTrafficPolicyConflict": internalPolicy.Name,
+	"TrafficDistributionConflict":   distribution.Name,
+	"LabelsConflict":                exportedLabels.Name,
+	"AnnotationsConflict":           exportedAnnotations.Name,
+	"IPFamilyConflict":              families.Name,
+}
+
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+func portList(sorted bool, describe func(slim.Port) string) func(*Site) string {
+	return func(s *Site) string {
+		described := make([]string, len(s.Service.Ports))
+		for i, p := range s.Service.Ports {
+			described[i] = describe(p)
+		}
+		if sorted {
+			slices.Sort(described)
+		}
+		return cmp.Or(strings.Join(described, ", "), unset)
+	}
+}
+
+func port(p slim.Port) string {
+	return strings.TrimSpace(fmt.Sprintf("%s %d/%s", p.Name, p.Port, cmp.Or(p.Protocol, "TCP")))
+}
+
+func portAndAppProtocol(p slim.Port) string {
+	return port(p) + either(p.AppProtocol != "", " ("+p.AppProtocol+")", "")
+}
+
+func portAndTarget(p slim.Port) string {
+	return portAndAppProtocol(p) + " to " + cmp.Or(p.TargetName, fmt.Sprint(cmp.Or(p.Target, p.Port)))
+}
