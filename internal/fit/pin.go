@@ -126,7 +126,7 @@ func (p *pinning) bestZone() string {
 	if len(working) > 0 {
 		return slices.MaxFunc(working, func(a, b plan.ZoneChoice) int { return cmp.Compare(a.UsableNodes, b.UsableNodes) }).Zone
 	}
-	if zones := sharedZones(p.all); len(zones) > 0 {
+	if zones := slices.Concat(sharedZones(p.all), p.now.VolumeZones); len(zones) > 0 {
 		return zones[0]
 	}
 	return ""
