@@ -1,0 +1,78 @@
+package kubeconfig
+
+import (
+	"time"
+
+	"github.com/spf13/pflag"
+	"k8s.io/client-go/tools/clientcmd"
+)
+
+// Options are kubectl's connection flags, and our own for choosing several contexts.
+type Options struct {
+	// Kubeconfig is one file. When it is empty, KUBECONFIG and then ~/.kube/config apply.
+	Kubeconfig string
+	Kuberc     string
+	// Context is one exact name. Contexts are patterns, as Match takes them. With neither, every
+	// context is selected.
+	Context  string
+	Contexts []string
+	// Namespace replaces each context's default namespace.
+	Namespace string
+	// Overrides hold --as, --server, --token and the like.
+	Overrides clientcmd.ConfigOverrides
+	// ReadOnly says in which contexts the transport refuses writes. Nil means in none.
+	ReadOnly func(context string) bool
+	// LoginTimeout bounds a credential plugin that has no terminal. Zero means the default.
+	LoginTimeout time.Duration
+}
+
+// AddFlags binds every field but ReadOnly and LoginTimeout to its flag.
+func (o *Options) AddFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&o.Kubeconfig, "kubeconfig", "", "kubeconfig file to use, in place of KUBECONFIG or ~/.kube/config")
+	flags.StringVar(&o.Kuberc, "kuberc", "", "kuberc file whose credential plugin policy applies")
+	flags.StringVar(&o.Context, "context", "", "use only this context")
+	flags.StringArrayVar(&o.Contexts, "contexts", nil, "contexts to use: names, globs, /regex/ and ^exclusions, separated by commas (default all)")
+	flags.StringVarP(&o.Namespace, "namespace", "n", "", "use only this namespace")
+
+	user, cluster := &o.Overrides.AuthInfo, &o.Overrides.ClusterInfo
+	flags.StringVar(&user.Impersonate, "as", "", "user or service account to impersonate")
+	flags.StringVar(&user.ImpersonateUID, "as-uid", "", "UID to impersonate")
+	flags.StringArrayVar(&user.ImpersonateGroups, "as-group", nil, "group to impersonate; may be repeated")
+	flags.BoolVar(&cluster.InsecureSkipTLSVerify, "insecure-skip-tls-verify", false, "do not verify the servers' certificates")
+	flags.BoolVar(&cluster.DisableCompression, "disable-compression", false, "do not ask for compressed replies")
+	for _, flag := range o.singleContextFlags() {
+		flags.StringVarP(flag.value, flag.name, flag.short, "", flag.usage+" (needs exactly one context)")
+	}
+}
+
+type singleContextFlag struct {
+	name, short, usage string
+	value              *string
+}
+
+// singleContextFlags name one server or credential, which must never meet another cluster's.
+func (o *Options) singleContextFlags() []singleContextFlag {
+	user, cluster := &o.Overrides.AuthInfo, &o.Overrides.ClusterInfo
+	return []singleContextFlag{
+		{"server", "s", "address of the API server", &cluster.Server},
+		{"cluster", "", "kubeconfig cluster to use", &o.Overrides.Context.Cluster},
+		{"user", "", "kubeconfig user to use", &o.Overrides.Context.AuthInfo},
+		{"token", "", "bearer token", &user.Token},
+		{"username", "", "user name for basic authentication", &user.Username},
+		{"password", "", "password for basic authentication", &user.Password},
+		{"client-certificate", "", "client certificate file", &user.ClientCertificate},
+		{"client-key", "", "client key file", &user.ClientKey},
+		{"certificate-authority", "", "certificate authority file", &cluster.CertificateAuthority},
+		{"tls-server-name", "", "name to verify the server's certificate against", &cluster.TLSServerName},
+	}
+}
+
+// singleContextFlag returns the name of the first such flag that is set.
+func (o *Options) singleContextFlag() string {
+	for _, flag := range o.singleContextFlags() {
+		if *flag.value != "" {
+			return flag.name
+		}
+	}
+	return ""
+}
