@@ -33,7 +33,7 @@ type Config struct {
 	Thresholds   Thresholds
 	AcceptedGaps []AcceptedGap
 	Mutes        []Mute
-	// Theme is one of Themes, or empty.
+	// Theme is one of tui.Themes, or empty.
 	Theme string
 	ASCII bool
 	Bell  bool
@@ -46,9 +46,6 @@ type Config struct {
 
 // Thresholds are zero where the file leaves them to their defaults.
 type Thresholds struct{ Lag, Silence, Grace time.Duration }
-
-// Themes lists the values of the theme key.
-var Themes = []string{"auto", "dark", "light"}
 
 // Load reads the file at path or, when path is empty, the usual one, which need not exist.
 func Load(path string) (*Config, error) {

@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/kubectl-fleet/kubectl-fleet/tui"
 )
 
 func parse(path string, text []byte) (*Config, error) {
@@ -64,18 +67,40 @@ func (p *parser) file(top *yaml.Node) error {
 		}),
 		"acceptedGaps": list(p.acceptedGap),
 		"mutes":        list(p.mute),
-		"theme":        oneOf(&p.Theme, "theme", Themes),
+		"theme":        oneOf(&p.Theme, "theme", tui.Themes()),
 		"ascii":        boolean(&p.ASCII),
 		"bell":         boolean(&p.Bell),
-		"keys":         named(&p.Keys, words),
+		"keys":         p.keys,
 	})(top)
 }
 
-func words(to *[]string) decoder {
-	return list(scalar(func(node *yaml.Node) error {
-		*to = append(*to, node.Value)
+func (p *parser) keys(node *yaml.Node) error {
+	bindings := slices.Sorted(maps.Keys(tui.Bindings()))
+	p.Keys = map[string][]string{}
+	err := entries(func(name, value *yaml.Node) error {
+		if !slices.Contains(bindings, name.Value) {
+			return unknown(name, "binding", bindings)
+		}
+		p.Keys[name.Value] = []string{}
+		return list(scalar(func(key *yaml.Node) error {
+			p.Keys[name.Value] = append(p.Keys[name.Value], key.Value)
+			return nil
+		})).decode(value)
+	})(node)
+	if err != nil {
+		return err
+	}
+	// Two bindings may swap their keys, so only the whole table can be judged.
+	if err = (tui.Options{Keys: p.Keys}).Validate(); err == nil {
 		return nil
-	}))
+	}
+	words := strings.FieldsFunc(err.Error(), func(r rune) bool { return strings.ContainsRune(" :;", r) })
+	for pair := range slices.Chunk(node.Content, 2) {
+		if slices.Contains(words, pair[0].Value) {
+			return mistakeAt(pair[0], err.Error())
+		}
+	}
+	return mistakeAt(node, err.Error())
 }
 
 func (p *parser) contexts(to *[]string) decoder {

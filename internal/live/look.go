@@ -1,0 +1,197 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/board"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+const (
+	// Without a timeout, loading may take longestLoad, so long as it never stands still for longestStall.
+	longestLoad  = 5 * time.Minute
+	longestStall = 30 * time.Second
+	// suspectWait is how long suspects are watched.
+	suspectWait = 30 * time.Second
+	// throttleWait is how long a server that says "too many requests" is given to relent.
+	throttleWait = 10 * time.Second
+	lookInterval = 50 * time.Millisecond
+)
+
+// LookOptions bound one look.
+type LookOptions struct {
+	Contexts []string
+	// Observe is how long to keep watching after the last cluster has loaded.
+	Observe time.Duration
+	// Deadline, unless it is zero, ends the look with what it has.
+	Deadline time.Time
+	// Progress, unless it is nil, is told again and again what the look waits for.
+	Progress func(Progress)
+}
+
+// Progress is what a look still waits for.
+type Progress struct {
+	// Loading lists the contexts that have not settled.
+	Loading []string
+	// Objects counts those listed so far.
+	Objects int
+	// Observing is what is left of LookOptions.Observe.
+	Observing time.Duration
+	// Undecided describes the suspects, by context.
+	Undecided map[string]string
+}
+
+// Result is what a look saw.
+type Result struct {
+	Board     *board.Board
+	Undecided map[string]string
+}
+
+var errEnough = errors.New("the look is complete")
+
+// Look runs the loop until every cluster has loaded or failed, and its suspects are decided. When
+// time runs out or ctx ends, it returns what it has, and the board says what is missing.
+func (l *Loop) Look(ctx context.Context, options LookOptions) Result {
+	if !options.Deadline.IsZero() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, options.Deadline)
+		defer cancel()
+	}
+	k := newLook(options, l.engine)
+	_ = l.run(ctx, lookInterval, k.apply, k.step)
+	for _, name := range options.Contexts {
+		k.giveUpOn(name)
+	}
+	return Result{k.board, k.undecided()}
+}
+
+type look struct {
+	LookOptions
+	engine   Engine
+	board    *board.Board
+	clusters map[string]*sighting
+	objects  int
+	// advanced is when loading last made progress, and loaded when the last cluster came into view.
+	started, advanced, loaded time.Time
+}
+
+// sighting is how far the look at one cluster has come.
+type sighting struct {
+	answered, settled, seen bool
+	// decided stays set: a busy cluster always has a new suspect, which came after our look.
+	decided bool
+	listing [slim.ResourceCount]bool
+}
+
+func newLook(options LookOptions, engine Engine) *look {
+	now := time.Now()
+	k := &look{LookOptions: options, engine: engine, board: board.New(), clusters: map[string]*sighting{}, started: now, advanced: now}
+	for _, name := range options.Contexts {
+		k.clusters[name] = &sighting{}
+		k.board.Apply(event.Event{Type: event.TypeCluster, Cluster: &event.Cluster{Context: name, State: event.Connecting}})
+	}
+	return k
+}
+
+// apply counts only lists as progress: heartbeats go on arriving while a list hangs.
+func (k *look) apply(batch slim.Batch) {
+	s, before := k.clusters[batch.Context], k.objects
+	for _, change := range batch.Changes {
+		switch change.Op {
+		case slim.Connected:
+			s.answered = s.answered || change.Connection.State == event.Live
+		case slim.ListStarted, slim.Listed, slim.Failed:
+			s.listing[change.Resource] = change.Op == slim.ListStarted
+		case slim.Put:
+			if s.listing[change.Resource] {
+				k.objects++
+			}
+		}
+	}
+	if k.objects > before {
+		k.advanced = time.Now()
+	}
+	k.engine.Apply(batch)
+}
+
+func (k *look) step(events []event.Event) error {
+	k.board.Apply(events...)
+	now := time.Now()
+	p := Progress{Objects: k.objects}
+	for _, name := range k.Contexts {
+		if k.loading(name, now) {
+			p.Loading = append(p.Loading, name)
+		}
+	}
+	if !k.loaded.IsZero() {
+		p.Observing = max(0, k.loaded.Add(k.Observe).Sub(now))
+	}
+	if p.Undecided = k.undecided(); p.Observing == 0 {
+		for name, s := range k.clusters {
+			_, suspect := p.Undecided[name]
+			s.decided = s.decided || !suspect && k.board.Cluster(name).State.Seen() && !slices.Contains(p.Loading, name)
+		}
+	}
+	outOfPatience := k.Deadline.IsZero() && (now.Sub(k.advanced) >= longestStall || now.Sub(k.started) >= longestLoad)
+	if (len(p.Loading) == 0 || outOfPatience) && p.Observing == 0 &&
+		(len(p.Undecided) == 0 || now.Sub(k.loaded) >= k.Observe+suspectWait) {
+		return errEnough
+	}
+	if k.Progress != nil {
+		k.Progress(p)
+	}
+	return nil
+}
+
+// loading reports whether a cluster is worth waiting for, and notes when it settles.
+func (k *look) loading(name string, now time.Time) bool {
+	s, c := k.clusters[name], k.board.Cluster(name)
+	passing := func(cause event.Cause) bool {
+		return cause == event.CauseLoading || cause == event.CauseThrottled && now.Sub(k.started) < throttleWait
+	}
+	switch {
+	case c.State == event.Connecting:
+		// A retry of a cluster that has failed once is waited for only when it gets somewhere.
+		return !s.settled || slices.Contains(s.listing[:], true)
+	case passing(c.Cause), c.State.Seen() && slices.ContainsFunc(c.Gaps, func(gap event.Gap) bool { return passing(gap.Reason) }):
+		return true
+	}
+	if !s.settled {
+		s.settled, k.advanced = true, now
+	}
+	if !s.seen && c.State.Seen() {
+		s.seen, k.loaded = true, now
+	}
+	return false
+}
+
+func (k *look) undecided() map[string]string {
+	undecided := maps.Clone(k.engine.Undecided())
+	maps.DeleteFunc(undecided, func(name, _ string) bool { return k.clusters[name].decided || !k.board.Cluster(name).State.Seen() })
+	return undecided
+}
+
+// giveUpOn says why a cluster that is still connecting was not seen.
+func (k *look) giveUpOn(name string) {
+	c := *k.board.Cluster(name)
+	if c.State != event.Connecting {
+		return
+	}
+	waited := time.Since(k.started).Round(100 * time.Millisecond)
+	c.Cause = event.CauseTimeout
+	switch {
+	case k.clusters[name].answered:
+		c.Message = fmt.Sprintf("still loading after %s; a longer --request-timeout waits for it", waited)
+	case c.Message != "":
+		c.Message = fmt.Sprintf("gave up after %s: %s", waited, c.Message)
+	default:
+		c.State, c.Message = event.Unreachable, fmt.Sprintf("timeout: no answer within %s", waited)
+	}
+	k.board.Apply(event.Event{Type: event.TypeCluster, Cluster: &c})
+}

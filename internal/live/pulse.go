@@ -1,0 +1,64 @@
+package live
+
+import (
+	"sync"
+	"time"
+)
+
+const (
+	pulseInterval = time.Second
+	// longestPause is above what a busy machine causes, and below the default lag threshold.
+	longestPause = 4 * time.Second
+)
+
+// pulse notices that the process did not run for a while. It beats on a goroutine of its own, so
+// that a long evaluation or a slow reader is not taken for that.
+type pulse struct {
+	mu          sync.Mutex
+	last        time.Time
+	interrupted bool
+}
+
+func (p *pulse) start() (stop func()) {
+	p.beat(time.Now())
+	done := make(chan struct{})
+	var beating sync.WaitGroup
+	beating.Go(func() {
+		ticker := time.NewTicker(pulseInterval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-done:
+				return
+			case <-ticker.C:
+				p.beat(time.Now())
+			}
+		}
+	})
+	return func() {
+		close(done)
+		beating.Wait()
+	}
+}
+
+// beat compares both clocks: the monotonic one runs on through SIGSTOP, but on most systems
+// only the wall clock runs on through a laptop's sleep.
+func (p *pulse) beat(now time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.last.IsZero() && max(now.Sub(p.last), now.Round(0).Sub(p.last.Round(0)).Abs()) > longestPause {
+		p.interrupted = true
+	}
+	p.last = now
+}
+
+// wasInterrupted reports each pause once. It beats first, since after a pause its caller may well
+// wake before the pulse's own goroutine.
+func (p *pulse) wasInterrupted(now time.Time) bool {
+	p.beat(now)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	interrupted := p.interrupted
+	p.interrupted = false
+	return interrupted
+}
