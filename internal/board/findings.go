@@ -37,7 +37,7 @@ func (b *Board) open(f *event.Finding) {
 
 func (b *Board) resolve(f *event.Finding) {
 	b.remove(f.ID)
-	if f.Reason.IsLoss() && f.Severity != event.Info {
+	if f.Reason.IsLoss() && f.Severity != event.Info && f.ReplacedBy == "" {
 		b.resolved = newest(append(b.resolved, f), maxResolved)
 	}
 }

@@ -94,6 +94,9 @@ type Finding struct {
 	Count int `json:"count,omitempty"`
 	// Ended is set on the finding of a resolved event.
 	Ended time.Time `json:"ended,omitzero"`
+	// ReplacedBy is set with Ended when the problem goes on as another finding, as when a silent
+	// node becomes not Ready.
+	ReplacedBy string `json:"replacedBy,omitempty"`
 	// Muted is set on output for findings that the configuration mutes.
 	Muted bool `json:"muted,omitempty"`
 }
