@@ -23,6 +23,10 @@ type app struct {
 
 	cluster clusterFlags
 	write   writeFlags
+	// given reports whether a flag was on the command line.
+	given func(flag string) bool
+	// warnings have been told on stderr. The live view repeats them, since it covers stderr.
+	warnings []string
 }
 
 // inputIsTerminal reports whether somebody can answer a question.
@@ -53,3 +57,9 @@ func (a *app) wantsColor() bool {
 
 // tell writes one line to stderr, where it stays out of piped output.
 func (a *app) tell(line string) { _, _ = fmt.Fprintln(a.ErrOut, safe.Text(line)) }
+
+// warn tells of something that does not stop the command.
+func (a *app) warn(text string) {
+	a.warnings = append(a.warnings, text)
+	a.tell("warning: " + text)
+}

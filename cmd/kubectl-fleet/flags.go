@@ -9,42 +9,38 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/kubeconfig"
 )
 
 // clusterFlags say which clusters to reach, and as whom.
 type clusterFlags struct {
-	kubeconfig    string
-	context       string
-	contexts      []string
+	kubeconfig.Options
+
 	clustersets   []string
-	namespace     string
 	allNamespaces bool
 	// requestTimeout is 0 unless the flag is given.
 	requestTimeout time.Duration
-	overrides      clientcmd.ConfigOverrides
 }
 
 // addClusterFlags gives cmd the flags of a command that reaches clusters.
 func (a *app) addClusterFlags(cmd *cobra.Command) {
 	c := &a.cluster
-	flags := pflag.NewFlagSet(sectionCluster, pflag.ContinueOnError)
-	flags.StringVar(&c.kubeconfig, "kubeconfig", "", "Kubeconfig `file` (default $KUBECONFIG, else ~/.kube/config)")
-	flags.StringVar(&c.context, "context", "", "Only the context with this `name` or alias")
-	flags.StringArrayVar(&c.contexts, "contexts", nil, "Contexts to use, as a `list` of names, globs, /regex/, @groups and ^exclusions (default all)")
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	c.AddFlags(flags)
 	flags.StringArrayVar(&c.clustersets, "clusterset", nil, "Contexts that share exports, as `NAME=a,b`; repeat it for each set")
-	flags.StringVarP(&c.namespace, "namespace", "n", "", "Only the namespace with this `name`")
-	flags.BoolVarP(&c.allNamespaces, "all-namespaces", "A", false, "Look in every namespace, as is the default")
+	flags.BoolVarP(&c.allNamespaces, "all-namespaces", "A", false, "Use every namespace, as is the default")
 	flags.Var(&duration{&c.requestTimeout}, "request-timeout", "The longest that status may take (default: while lists make progress, up to 5m)")
-	setSection(flags, sectionCluster)
+	flags.Lookup("contexts").Usage = "Contexts to use, as a `list` of names, globs, /regex/, @groups and ^exclusions (default all)"
+	setSection(flags, sectionKubectl)
+	for _, name := range []string{"kubeconfig", "context", "contexts", "clusterset", "namespace", "all-namespaces", "request-timeout"} {
+		_ = flags.SetAnnotation(name, sectionAnnotation, []string{sectionCluster})
+	}
+	flags.VisitAll(func(flag *pflag.Flag) { flag.Usage = strings.ToUpper(flag.Usage[:1]) + flag.Usage[1:] })
 	cmd.Flags().AddFlagSet(flags)
-
-	names := clientcmd.RecommendedConfigOverrideFlags("")
-	names.CurrentContext.LongName, names.Timeout.LongName, names.ContextOverrideFlags.Namespace.LongName = "", "", ""
-	names.ClusterOverrideFlags.APIServer.ShortName = "s"
-	kubectl := pflag.NewFlagSet(sectionKubectl, pflag.ContinueOnError)
-	clientcmd.BindOverrideFlags(&c.overrides, kubectl, names)
-	setSection(kubectl, sectionKubectl)
-	cmd.Flags().AddFlagSet(kubectl)
+	_ = cmd.RegisterFlagCompletionFunc("context", a.completeContext)
+	_ = cmd.RegisterFlagCompletionFunc("contexts", a.completeContexts)
+	_ = cmd.RegisterFlagCompletionFunc("namespace", a.completeNamespace)
 }
 
 // writeFlags limit what actions may do.
@@ -57,6 +53,7 @@ type writeFlags struct {
 func (a *app) addWriteFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.write.readOnly, "read-only", false, "Refuse every write")
 	cmd.Flags().StringArrayVar(&a.write.protect, "protect", nil, "Contexts in which any change needs the context's name typed, as a `list` like --contexts")
+	_ = cmd.RegisterFlagCompletionFunc("protect", a.completeContexts)
 }
 
 // duration is a flag that refuses a negative length of time, and reads a bare number as seconds,

@@ -51,7 +51,7 @@ records what it saw. With no terminal on stdout it prints "status" instead.`,
 	addGroup(root, groupLook, "Look:")
 	addGroup(root, groupAct, "Mend:")
 	addGroup(root, groupReview, "Review:")
-	addGroup(root, groupSetUp, "Set up:", newVersionCommand(a))
+	addGroup(root, groupSetUp, "Set up:", newCompletionCommand(a), newVersionCommand(a))
 	setUpHelp(root)
 	return root
 }
@@ -69,6 +69,7 @@ const withoutConfig = "without-config"
 
 func (a *app) prepare(cmd *cobra.Command, _ []string) (err error) {
 	logTo(a.ErrOut, a.verbosity)
+	a.given = cmd.Flags().Changed
 	if cmd.Annotations[withoutConfig] != "" || cmd.Name() == "help" || cmd.Name() == cobra.ShellCompRequestCmd {
 		a.config = &config.Config{}
 		return nil

@@ -28,11 +28,9 @@ type Config struct {
 	Aliases     map[string]string
 	Clustersets map[string][]string
 	// Protect and ReadOnly are lists of contexts.
-	Protect      []string
-	ReadOnly     []string
-	Thresholds   Thresholds
-	AcceptedGaps []AcceptedGap
-	Mutes        []Mute
+	Protect    []string
+	ReadOnly   []string
+	Thresholds Thresholds
 	// Theme is one of tui.Themes, or empty.
 	Theme string
 	ASCII bool
@@ -42,6 +40,9 @@ type Config struct {
 
 	// Path is the file that was read, and is empty when there was none.
 	Path string
+
+	acceptedGaps []acceptedGap
+	mutes        []mute
 }
 
 // Thresholds are zero where the file leaves them to their defaults.
@@ -78,22 +79,4 @@ func read(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is larger than the limit of 1 MiB", path)
 	}
 	return text, err
-}
-
-// Name returns a context's alias, or its name when it has none.
-func (c *Config) Name(context string) string {
-	for alias, full := range c.Aliases {
-		if full == context {
-			return alias
-		}
-	}
-	return context
-}
-
-// Context returns the context that name stands for, which is name itself unless it is an alias.
-func (c *Config) Context(name string) string {
-	if full, ok := c.Aliases[name]; ok {
-		return full
-	}
-	return name
 }

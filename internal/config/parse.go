@@ -52,7 +52,7 @@ type parser struct {
 }
 
 func (p *parser) file(top *yaml.Node) error {
-	return fields(map[string]decoder{
+	err := fields(map[string]decoder{
 		"contexts":    p.contexts(&p.Contexts),
 		"exclude":     p.contexts(&p.Exclude),
 		"groups":      named(&p.Groups, p.contexts),
@@ -72,6 +72,15 @@ func (p *parser) file(top *yaml.Node) error {
 		"bell":         boolean(&p.Bell),
 		"keys":         p.keys,
 	})(top)
+	if err != nil {
+		return err
+	}
+	for _, node := range p.patterns {
+		if _, _, err := p.Match([]string{node.Value}, nil); err != nil {
+			return mistakeAt(node, err.Error())
+		}
+	}
+	return nil
 }
 
 func (p *parser) keys(node *yaml.Node) error {

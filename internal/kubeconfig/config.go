@@ -95,6 +95,9 @@ func (c *Config) Names() []string { return slices.Clone(c.names) }
 // Current is the name of the current context, and may be empty.
 func (c *Config) Current() string { return c.current }
 
+// Choose replaces the options' choice of contexts with these names. Call it before Select or Context.
+func (c *Config) Choose(names []string) { c.options.Context, c.options.Contexts = "", names }
+
 // Select returns the contexts that the options choose, sorted by name. A broken one is among
 // them, and fails when it is used.
 func (c *Config) Select() ([]*Context, error) {

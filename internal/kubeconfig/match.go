@@ -15,7 +15,7 @@ import (
 func Match(patterns, names []string) (selected, unmatched []string, err error) {
 	included, excluded := map[string]bool{}, map[string]bool{}
 	includeAll := true
-	for _, pattern := range splitPatterns(patterns, names) {
+	for _, pattern := range SplitPatterns(patterns, names) {
 		body, exclude := pattern, false
 		if !slices.Contains(names, pattern) {
 			body, exclude = strings.CutPrefix(pattern, "^")
@@ -43,8 +43,8 @@ func Match(patterns, names []string) (selected, unmatched []string, err error) {
 	return selected, unmatched, nil
 }
 
-// splitPatterns splits at commas, except within a regex or a context's own name.
-func splitPatterns(lists, names []string) []string {
+// SplitPatterns splits at commas, except within a regex or a context's own name.
+func SplitPatterns(lists, names []string) []string {
 	var patterns []string
 	for _, list := range lists {
 		if slices.Contains(names, list) {
