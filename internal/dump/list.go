@@ -1,0 +1,109 @@
+package dump
+
+import (
+	"bytes"
+	"encoding/gob"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// list is a group of objects that were saved together, and so tells what was asked for.
+type list struct {
+	// apiVersion and itemKind are those of a typed list, such as a PodList, whose items state none.
+	apiVersion, itemKind string
+
+	count      int
+	kinds      map[groupKind]bool
+	namespaces map[string]bool
+
+	held *heldItems
+}
+
+// openList starts a list. before is its JSON up to the items, which may already name the kind.
+func openList(before []byte) *list {
+	l := &list{}
+	if before != nil {
+		l.name(&readHeader(piece{data: slices.Concat(before, []byte("}"))}, limits{}).header)
+	}
+	return l
+}
+
+func (l *list) name(h *header) {
+	if kind, isList := strings.CutSuffix(h.Kind, "List"); isList && kind != "" && h.APIVersion != "" {
+		l.apiVersion, l.itemKind = h.APIVersion, kind
+		l.addKind((&header{APIVersion: h.APIVersion, Kind: kind}).groupKind())
+	}
+}
+
+func (l *list) addKind(kind groupKind) {
+	if l.kinds == nil {
+		l.kinds, l.namespaces = map[groupKind]bool{}, map[string]bool{}
+	}
+	if resourcesOf[kind] != nil {
+		l.kinds[kind] = true
+	}
+}
+
+func (l *list) note(kind groupKind, namespace string) {
+	l.count++
+	if l.addKind(kind); namespace != "" {
+		l.namespaces[namespace] = true
+	}
+}
+
+// heldItems are items that wait for their list's kind, which YAML gives after them. They wait
+// compressed, which for objects of one kind is not much more than their slim form.
+type heldItems struct {
+	packed  bytes.Buffer
+	packer  *zstd.Encoder
+	encoder *gob.Encoder
+}
+
+type heldItem struct {
+	Data []byte
+	Line int
+}
+
+func (l *list) hold(item piece) error {
+	if l.held == nil {
+		held := &heldItems{}
+		var err error
+		held.packer, err = zstd.NewWriter(&held.packed,
+			zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20), zstd.WithLowerEncoderMem(true))
+		if err != nil {
+			return err
+		}
+		held.encoder, l.held = gob.NewEncoder(held.packer), held
+	}
+	return l.held.encoder.Encode(heldItem{item.data, item.line})
+}
+
+func (l *list) release(take func(piece) error) error {
+	held := l.held
+	if l.held = nil; held == nil {
+		return nil
+	}
+	if err := held.packer.Close(); err != nil {
+		return err
+	}
+	unpacked, err := zstd.NewReader(&held.packed, zstd.WithDecoderConcurrency(1))
+	if err != nil {
+		return err
+	}
+	defer unpacked.Close()
+	for decoder := gob.NewDecoder(unpacked); ; {
+		var item heldItem
+		if err := decoder.Decode(&item); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := take(piece{data: item.Data, line: item.Line, in: l}); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,196 @@
+package dump
+
+import (
+	"bytes"
+	"errors"
+	"regexp"
+	"strconv"
+
+	yamlv3 "go.yaml.in/yaml/v3"
+	"sigs.k8s.io/yaml"
+)
+
+// yamlSplitter takes one YAML document line by line. Once the document is large, it hands on the
+// entries of the top-level "items" sequence as they end.
+type yamlSplitter struct {
+	parser *parser
+	start  int
+	// text is the document so far, less the items that were handed on.
+	text []byte
+	// entries are the items in text that have begun, and indent is that of their dashes.
+	entries []entry
+	indent  int
+	inItems bool
+	items   *list
+	// handedOn is how many lines were handed on, and so are missing from text.
+	handedOn int
+}
+
+type entry struct{ offset, line int }
+
+var (
+	itemsLine = regexp.MustCompile(`\A["']?items["']?:\s*(?:#.*\s*)?\z`)
+	// leadingKeys tell where one document ends when `>>` has put the next behind it with no "---".
+	leadingKeys = [][]byte{[]byte("apiVersion:"), []byte("kind:")}
+)
+
+func (s *scanner) yamlDocument() error {
+	doc := &yamlSplitter{parser: s.parser, start: s.line}
+	seen := make([]bool, len(leadingKeys))
+	for line := []byte(nil); ; {
+		head, err := peek(s.in, len(logsStart))
+		if err != nil {
+			return err
+		}
+		if len(head) == 0 || doc.text != nil && endsDocument(head, seen) {
+			return doc.close()
+		}
+		for i, key := range leadingKeys {
+			seen[i] = seen[i] || bytes.HasPrefix(head, key)
+		}
+		number := s.line
+		if line, err = s.readLine(line[:0]); err != nil {
+			return err
+		}
+		if isChatter(line) {
+			line = append(line[:0], '\n')
+		}
+		if err := doc.take(line, number); err != nil {
+			return err
+		}
+	}
+}
+
+func endsDocument(head []byte, seen []bool) bool {
+	for i, key := range leadingKeys {
+		if seen[i] && bytes.HasPrefix(head, key) {
+			return true
+		}
+	}
+	return isSeparator(head) || bytes.HasPrefix(head, logsStart) || bytes.HasPrefix(head, byteOrderMark)
+}
+
+func (d *yamlSplitter) take(line []byte, number int) error {
+	indent := len(line) - len(bytes.TrimLeft(line, " "))
+	switch content := line[indent:]; {
+	case isBlank(content):
+	case !d.inItems:
+		d.inItems = d.entries == nil && d.items == nil && itemsLine.Match(line)
+	case len(d.entries) > 0 && indent > d.indent:
+	default:
+		if err := d.handOn(number); err != nil {
+			return err
+		}
+		if d.inItems = content[0] == '-' && (len(content) == 1 || content[1] <= ' '); d.inItems {
+			d.indent = indent
+			d.entries = append(d.entries, entry{len(d.text), number})
+		}
+	}
+	if d.text = append(d.text, line...); int64(len(d.text)) > d.parser.limits.object {
+		return d.parser.limits.objectTooLarge()
+	}
+	return nil
+}
+
+// handOn gives the parser the entries, which all end before the line of that number.
+func (d *yamlSplitter) handOn(number int) error {
+	if len(d.entries) == 0 || d.items == nil && len(d.text) <= d.parser.limits.wholeYAML {
+		return nil
+	}
+	if d.items == nil {
+		d.items = openList(nil)
+	}
+	for i, e := range d.entries {
+		end := len(d.text)
+		if i+1 < len(d.entries) {
+			end = d.entries[i+1].offset
+		}
+		// With its dash blanked, an entry is a document of its own.
+		data := bytes.Clone(d.text[e.offset:end])
+		data[bytes.IndexByte(data, '-')] = ' '
+		if err := d.parser.add(piece{data: data, line: e.line, yaml: true, in: d.items}); err != nil {
+			return err
+		}
+	}
+	d.handedOn += number - d.entries[0].line
+	d.text, d.entries = d.text[:d.entries[0].offset], d.entries[:0]
+	return nil
+}
+
+func (d *yamlSplitter) close() error {
+	if d.items == nil {
+		return d.parser.add(piece{data: d.text, line: d.start, yaml: true, in: d.parser.loose})
+	}
+	if d.inItems {
+		if err := d.handOn(d.start + d.handedOn + bytes.Count(d.text, []byte("\n"))); err != nil {
+			return err
+		}
+	}
+	// What can be wrong with the rest is nearly always after the items.
+	return d.parser.closeList(d.items, piece{data: d.text, line: d.start + d.handedOn, yaml: true})
+}
+
+var (
+	yamlError = regexp.MustCompile(`(?s)yaml: (?:line (\d+): )?(.*)`)
+	anchor    = regexp.MustCompile(`[\s\[{,]&[\w-]`)
+)
+
+// yamlToJSON converts as kubectl does. On failure it gives the line within text, counted from 0.
+func yamlToJSON(text []byte, l limits) (converted []byte, line int, err error) {
+	text = bytes.ToValidUTF8(text, []byte("\ufffd"))
+	if bytes.IndexByte(text, '*') >= 0 && anchor.Match(text) {
+		var root yamlv3.Node
+		if yamlv3.Unmarshal(text, &root) == nil && expandedSize(&root, map[*yamlv3.Node]int64{}, l.object) > l.object {
+			return nil, 0, l.objectTooLarge()
+		}
+	}
+	if converted, err = yaml.YAMLToJSON(text); err != nil {
+		parts := yamlError.FindStringSubmatch(err.Error())
+		if parts == nil {
+			return nil, 0, err
+		}
+		if bytes.Contains([]byte(parts[2]), []byte("exceeded max depth")) {
+			return nil, 0, l.tooDeep()
+		}
+		line, _ = strconv.Atoi(parts[1])
+		return nil, max(line-1, 0), errors.New("invalid YAML: " + parts[2])
+	}
+	if depthOf(converted) > l.nesting {
+		return nil, 0, l.tooDeep()
+	}
+	return converted, 0, nil
+}
+
+// expandedSize is the size of a node with its aliases written out, counted only as far as past limit.
+func expandedSize(node *yamlv3.Node, sizes map[*yamlv3.Node]int64, limit int64) int64 {
+	if node.Alias != nil {
+		return sizes[node.Alias]
+	}
+	size := int64(len(node.Value)) + 1
+	for _, child := range node.Content {
+		size = min(size+expandedSize(child, sizes, limit), limit+1)
+	}
+	if node.Anchor != "" {
+		sizes[node] = size
+	}
+	return size
+}
+
+func depthOf(validJSON []byte) int {
+	depth, deepest, inString := 0, 0, false
+	for i := 0; i < len(validJSON); i++ {
+		switch c := validJSON[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case inString:
+		case c == '{' || c == '[':
+			depth++
+			deepest = max(deepest, depth)
+		case c == '}' || c == ']':
+			depth--
+		}
+	}
+	return deepest
+}
