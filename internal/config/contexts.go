@@ -59,12 +59,16 @@ func (c *Config) expand(pattern string, names []string) ([]string, error) {
 		return []string{pattern}, nil
 	}
 	name, marked := strings.CutPrefix(pattern, "@")
-	if group, ok := c.Groups[name]; ok {
-		// A group may name another. Leaving itself out ends any cycle.
-		rest := Config{Aliases: c.Aliases, Groups: maps.Clone(c.Groups)}
-		delete(rest.Groups, name)
-		hits, _, err := rest.Match(group, names)
+	group, defined := c.Groups[name]
+	if len(group) > 0 {
+		// Within itself a group is empty, so that its bare name is a context's, and no cycle runs on.
+		within := Config{Aliases: c.Aliases, Groups: maps.Clone(c.Groups)}
+		within.Groups[name] = nil
+		hits, _, err := within.Match(group, names)
 		return hits, err
+	}
+	if marked && defined {
+		return nil, fmt.Errorf("the group %q contains itself", pattern)
 	}
 	if marked {
 		if nearest, _ := Nearest(name, slices.Sorted(maps.Keys(c.Groups))); nearest != "" {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,7 +18,7 @@ import (
 func parse(path string, text []byte) (*Config, error) {
 	c := &Config{Path: path}
 	if err := c.decode(text); err != nil {
-		return nil, fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "yaml: "))
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return c, nil
 }
@@ -29,7 +30,7 @@ func (c *Config) decode(text []byte) error {
 		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return err
+			return syntaxError(err, text)
 		}
 		top := document.Content[0]
 		if top.ShortTag() == "!!null" {
@@ -44,6 +45,26 @@ func (c *Config) decode(text []byte) error {
 		}
 	}
 }
+
+var (
+	unquotedPattern = regexp.MustCompile(`(^\s*-\s|:\s|[\[,])\s*[*@]`)
+	errorPrefix     = regexp.MustCompile(`^yaml: (line \d+: )?`)
+)
+
+// syntaxError explains the commonest one, for which the YAML library may not even name the line.
+func syntaxError(err error, text []byte) error {
+	for i, line := range strings.Split(string(text), "\n") {
+		if !unquotedPattern.MatchString(line) {
+			continue
+		}
+		if alone := yaml.Unmarshal([]byte(line), &yaml.Node{}); alone != nil && problem(alone) == problem(err) {
+			return &mistake{i + 1, problem(err) + "; put a pattern that starts with * or @ in quotes"}
+		}
+	}
+	return errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+}
+
+func problem(err error) string { return errorPrefix.ReplaceAllString(err.Error(), "") }
 
 // parser holds what can be checked only when the whole file has been read.
 type parser struct {

@@ -1,0 +1,100 @@
+package live
+
+import (
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+func connection(state event.State, cause event.Cause, message string) slim.Change {
+	return slim.Change{Op: slim.Connected, Connection: &slim.Connection{State: state, Cause: cause, Message: message}}
+}
+
+// trickle starts a list of pods, and then puts one object of a resource every ten seconds.
+func trickle(s *script, resource slim.Resource, objects int) {
+	s.send("b", connection(event.Live, "", ""), slim.Change{Op: slim.ListStarted, Resource: slim.Pods})
+	for range objects {
+		time.Sleep(10 * time.Second)
+		s.send("b", slim.Change{Op: slim.Put, Resource: resource})
+	}
+}
+
+func TestWhenALookEnds(t *testing.T) {
+	loaded := func(s *script) { s.send("b", listed) }
+	suspectIn := func(context string, from, until time.Duration) func(time.Duration) map[string]string {
+		return func(elapsed time.Duration) map[string]string {
+			if elapsed < from || elapsed >= until {
+				return nil
+			}
+			return map[string]string{context: "a late endpoint"}
+		}
+	}
+	// Cluster a loads at once. Each story is about cluster b.
+	for name, c := range map[string]struct {
+		story            func(*script)
+		suspects         func(elapsed time.Duration) map[string]string
+		observe, timeout time.Duration
+		takes            time.Duration
+		state            event.State
+		message          string
+		undecided        bool
+	}{
+		"at once when all is loaded": {story: loaded, state: event.Live},
+		"at once when a cluster refuses, though it retries": {state: event.Unreachable, story: func(s *script) {
+			s.send("b", connection(event.Unreachable, event.CauseRefused, ""))
+		}},
+		"when a suspect clears":         {story: loaded, suspects: suspectIn("b", 0, 4*time.Second), takes: 4 * time.Second, state: event.Live},
+		"when a suspect is not decided": {story: loaded, suspects: suspectIn("b", 0, time.Hour), takes: suspectWait, state: event.Live, undecided: true},
+		"by the timeout with a suspect": {story: loaded, suspects: suspectIn("b", 0, time.Hour), timeout: 2 * time.Second, takes: 2 * time.Second, state: event.Live, undecided: true},
+		"whatever begins after a cluster was decided": {suspects: suspectIn("a", time.Second, time.Hour), takes: 3 * time.Second, state: event.Live,
+			story: func(s *script) {
+				time.Sleep(3 * time.Second)
+				loaded(s)
+			}},
+		"after observing": {story: loaded, observe: time.Minute, takes: time.Minute, state: event.Live},
+		"when a suspect from the observed time clears": {story: loaded, observe: time.Minute, suspects: suspectIn("b", 59*time.Second, 64*time.Second),
+			takes: 64 * time.Second, state: event.Live},
+		"by the timeout while observing": {story: loaded, observe: time.Minute, timeout: 5 * time.Second, takes: 5 * time.Second, state: event.Live},
+		"by the timeout with no answer":  {story: func(*script) {}, timeout: 3 * time.Second, takes: 3 * time.Second, state: event.Unreachable, message: "no answer within 3s"},
+		"by the timeout during a login": {timeout: 3 * time.Second, takes: 3 * time.Second, state: event.Connecting, message: "logging in",
+			story: func(s *script) { s.send("b", connection(event.Connecting, "", "logging in")) }},
+		"after a long list that makes progress": {takes: 2 * time.Minute, state: event.Live, story: func(s *script) {
+			trickle(s, slim.Pods, 12)
+			loaded(s)
+		}},
+		"when a list hangs, though heartbeats arrive": {takes: longestStall, state: event.Connecting, message: "still loading",
+			story: func(s *script) { trickle(s, slim.NodeLeases, 6) }},
+		"when a list never ends": {takes: longestLoad, state: event.Connecting, message: "still loading",
+			story: func(s *script) { trickle(s, slim.Pods, 35) }},
+		"when a throttling server relents": {takes: 2 * time.Second, state: event.Live, story: func(s *script) {
+			s.send("b", connection(event.Unreachable, event.CauseThrottled, ""))
+			time.Sleep(2 * time.Second)
+			loaded(s)
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				s, start := newScript(), time.Now()
+				if c.suspects != nil {
+					s.undecided = func() map[string]string { return c.suspects(time.Since(start)) }
+				}
+				s.send("a", listed)
+				go c.story(s)
+				options := LookOptions{Contexts: []string{"a", "b"}, Observe: c.observe}
+				if c.timeout > 0 {
+					options.Deadline = start.Add(c.timeout)
+				}
+				result := New(s, s).Look(t.Context(), options)
+				took, b := time.Since(start), result.Board.Cluster("b")
+				if took != c.takes || b.State != c.state || !strings.Contains(b.Message, c.message) || (len(result.Undecided) > 0) != c.undecided {
+					t.Errorf("took %s; b is %+v; undecided: %v", took, b, result.Undecided)
+				}
+				time.Sleep(time.Hour)
+			})
+		})
+	}
+}
