@@ -1,0 +1,253 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/kubeconfig"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/login"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+// cluster supervises one context: it probes the server, and runs a session of watches for as
+// long as that answers.
+type cluster struct {
+	client
+	watcher    *Watcher
+	streams    [slim.ResourceCount]*stream
+	discovery  *discovery
+	checks     *checker
+	wake       signal
+	distrusted atomic.Bool
+	// standing is what the other contexts need to know of this one.
+	standing standing
+
+	// The rest belongs to run.
+	session      *session
+	reported     slim.Connection
+	probePath    string
+	clockOffset  time.Duration
+	lastContact  time.Time
+	failures     int
+	failingSince time.Time
+	everSeen     bool
+}
+
+func newCluster(w *Watcher, context *kubeconfig.Context) *cluster {
+	c := &cluster{client: client{context: context}, watcher: w, wake: newSignal(), probePath: "/readyz"}
+	c.discovery = newDiscovery(c)
+	c.checks = newChecker(c)
+	for resource := range slim.ResourceCount {
+		c.streams[resource] = newStream(c, resource)
+	}
+	return c
+}
+
+func (c *cluster) pace() *pace { return &c.watcher.pace }
+
+func (c *cluster) run(ctx context.Context) {
+	defer c.disconnect()
+	for ctx.Err() == nil {
+		if c.distrusted.Swap(false) && c.reported.State == event.Live {
+			c.disconnect()
+			c.report(slim.Connection{State: event.Stale, Cause: event.CauseStalled, Message: "reconnecting after a pause"})
+		}
+		if c.context.Reload() {
+			c.failures = 0
+		}
+		began := time.Now()
+		err := c.visit(ctx)
+		switch {
+		case ctx.Err() != nil:
+		case err == nil:
+			c.failures = 0
+			// However many watches ask for a probe, there is at most one per retry interval.
+			if sleep(ctx, c.pace().retry/2, nil) {
+				sleep(ctx, jitter(c.pace().probe)-c.pace().retry/2, c.wake)
+			}
+		case c.distrusted.Load() && c.reported.State == event.Live:
+		default:
+			c.waitUntil(ctx, c.fail(err, began), retryAfter(err))
+		}
+	}
+}
+
+// visit probes the server, and if it answers, sees to it that the cluster is watched.
+func (c *cluster) visit(ctx context.Context) error {
+	if err := c.authenticate(ctx); err != nil {
+		return err
+	}
+	leaveWave := func() {}
+	if c.reported.State == event.Connecting && c.failures == 0 {
+		leaveWave = c.joinWave(ctx)
+	}
+	defer func() { leaveWave() }()
+
+	if err := c.probe(ctx); err != nil {
+		return err
+	}
+	c.lastContact = time.Now()
+	if err := c.identify(ctx); err != nil {
+		return err
+	}
+	if leader := c.elect(ctx); leader != c {
+		c.follow(leader)
+		return nil
+	}
+	if c.session == nil {
+		if c.reported.SameAs != "" {
+			c.report(slim.Connection{State: event.Connecting})
+		}
+		c.session = c.startSession(ctx, leaveWave)
+		leaveWave = func() {}
+		if c.everSeen {
+			c.session.awaitCatchUp(ctx)
+		}
+	}
+	c.everSeen = true
+	c.report(slim.Connection{State: event.Live})
+	return nil
+}
+
+// authenticate waits for the login, and shows what the plugin says meanwhile.
+func (c *cluster) authenticate(ctx context.Context) error {
+	began := time.Now()
+	stop := every(ctx, c.pace().poll, func(context.Context) {
+		progress := c.context.LoginProgress()
+		state := event.Connecting
+		if c.everSeen {
+			state = event.Stale
+		}
+		// Nothing probes the server while we wait, so we cannot vouch for it for long.
+		if progress != "" && (c.reported.State != event.Live || time.Since(began) > c.pace().probe) {
+			c.report(slim.Connection{State: state, Cause: event.CausePlugin, Message: progress, SameAs: c.reported.SameAs})
+		}
+	})
+	defer stop()
+	return c.context.Authenticate(ctx)
+}
+
+// joinWave waits for a turn to load. The turn ends early if the server is slow, so that it
+// delays no other.
+func (c *cluster) joinWave(ctx context.Context) (leave func()) {
+	select {
+	case c.watcher.wave <- struct{}{}:
+	case <-ctx.Done():
+		return func() {}
+	}
+	joined, poll := time.Now(), c.pace().poll
+	release := sync.OnceFunc(func() { <-c.watcher.wave })
+	stop := every(ctx, poll, func(context.Context) {
+		heldUpByUs := len(c.watcher.batches) > queuedBatches/2
+		if !heldUpByUs && (!c.heard.after(time.Now().Add(-poll/2)) || time.Since(joined) > c.pace().probe) {
+			release()
+		}
+	})
+	return func() {
+		stop()
+		release()
+	}
+}
+
+// follow leaves the cluster to another context. What we had listed is dropped downstream.
+func (c *cluster) follow(leader *cluster) {
+	c.endSession()
+	c.forget()
+	c.report(slim.Connection{State: event.Live, SameAs: leader.context.Name()})
+}
+
+func (c *cluster) forget() {
+	c.everSeen = false
+	for _, s := range c.streams {
+		s.reset()
+	}
+}
+
+// fail reports a failed visit, and returns when the next is due. That is the zero time if only
+// the user can help.
+func (c *cluster) fail(err error, began time.Time) time.Time {
+	c.disconnect()
+	if c.failures++; c.failures == 1 {
+		c.failingSince = began
+	}
+	p := c.pace()
+	report := slim.Connection{State: event.Unreachable}
+	report.Cause, report.Message = explain(err)
+	// Counted from the attempt's start, so that a timeout is followed by another attempt at once.
+	report.NextRetry = began.Add(backoff(c.failures, p.retry, p.maxRetry))
+	if earliest := time.Now().Add(max(retryAfter(err), 0)); earliest.After(report.NextRetry) {
+		report.NextRetry = earliest
+	}
+
+	var failed *login.Error
+	switch {
+	case errors.As(err, &failed):
+		report.State, report.NextRetry = event.LoginNeeded, failed.NextRetry
+	case report.Cause == event.CauseUnauthorized:
+		report.State, report.NextRetry = event.LoginNeeded, time.Now().Add(backoff(c.failures, p.retry*2, p.deniedRetry/2))
+	case report.Cause == event.CauseKubeconfig:
+		report.NextRetry = time.Time{}
+	case c.everSeen:
+		report.State = event.Stale
+	case report.Cause == event.CauseThrottled && report.NextRetry.Sub(c.failingSince) < p.patience:
+		report.State = event.Connecting
+	}
+	if successor := c.stepDown(); successor != nil {
+		report.SameAs = successor.context.Name()
+		c.forget()
+	}
+	c.report(report)
+	return report.NextRetry
+}
+
+// waitUntil returns early when the kubeconfig changes or we are woken, but never before the
+// server's Retry-After.
+func (c *cluster) waitUntil(ctx context.Context, next time.Time, atLeast time.Duration) {
+	sleep(ctx, atLeast, nil)
+	for next.IsZero() || time.Now().Before(next) {
+		wait := c.pace().poll
+		if !next.IsZero() {
+			wait = min(wait, time.Until(next))
+		}
+		if !sleep(ctx, wait, c.wake) {
+			return
+		}
+		if c.context.Reload() {
+			c.failures = 0
+			return
+		}
+	}
+}
+
+func (c *cluster) endSession() {
+	if c.session != nil {
+		c.session.stop()
+		c.session = nil
+	}
+}
+
+func (c *cluster) disconnect() {
+	c.endSession()
+	c.standing.doubt()
+	c.context.HangUp()
+}
+
+// report sends the state of the connection, if it has changed.
+func (c *cluster) report(connection slim.Connection) {
+	connection.Server, connection.ClockOffset = c.context.Server(), c.clockOffset
+	connection.LastContact = c.reported.LastContact
+	if connection == c.reported {
+		return
+	}
+	connection.LastContact = c.lastContact
+	c.reported = connection
+	c.send(slim.Change{Op: slim.Connected, Connection: &connection})
+}
+
+func (c *cluster) send(changes ...slim.Change) {
+	c.watcher.send(slim.Batch{Context: c.context.Name(), At: time.Now(), Changes: changes})
+}

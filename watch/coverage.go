@@ -1,0 +1,180 @@
+package watch
+
+import (
+	"sync"
+	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+// told is what the reader of the batches last learned about a resource.
+type told uint8
+
+const (
+	toldNothing told = iota
+	toldListing
+	toldCurrent
+	toldFailed
+	toldNotServed
+)
+
+// coverage batches one resource's changes, and keeps the reader's idea of it true with as few
+// changes as will do.
+type coverage struct {
+	cluster  *cluster
+	resource slim.Resource
+
+	// mu is held while a batch waits for the reader, which keeps the changes in order.
+	mu        sync.Mutex
+	pending   []slim.Change
+	at        time.Time
+	namespace string
+	told      told
+	// behind is set from the start of a session until its watch has caught up.
+	behind   bool
+	onLoaded func()
+}
+
+func (c *coverage) begin(onLoaded func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.behind, c.onLoaded = true, onLoaded
+}
+
+// object queues a Put or a Delete.
+func (c *coverage) object(op slim.Op, object slim.Object) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.queue(slim.Change{Op: op, Object: object})
+	if len(c.pending) >= batchSize {
+		c.send()
+	}
+}
+
+func (c *coverage) flush() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.send()
+}
+
+// listStarted begins a list. widely is the failure in all namespaces that made it a narrow one.
+func (c *coverage) listStarted(namespace string, widely *slim.Failure) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.enter(namespace, widely)
+	c.told = toldListing
+	c.queue(slim.Change{Op: slim.ListStarted, Namespace: namespace})
+	c.send()
+}
+
+func (c *coverage) listed() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.conclude(toldCurrent, slim.Change{Op: slim.Listed, Namespace: c.namespace})
+}
+
+// caughtUp is for a watch that has gone on from its resourceVersion.
+func (c *coverage) caughtUp() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.told == toldFailed {
+		c.conclude(toldCurrent, slim.Change{Op: slim.Resumed, Namespace: c.namespace})
+	}
+	c.loaded()
+}
+
+func (c *coverage) failed(namespace string, failure, widely *slim.Failure) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.enter(namespace, widely)
+	c.conclude(toldFailed, slim.Change{Op: slim.Failed, Namespace: namespace, Failure: failure})
+}
+
+func (c *coverage) notServed() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.told != toldNotServed {
+		c.conclude(toldNotServed, slim.Change{Op: slim.NotServed})
+	}
+	c.loaded()
+}
+
+// lapse says that a resource which the reader takes for current is not, and otherwise nothing.
+func (c *coverage) lapse(failure *slim.Failure) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.told == toldCurrent {
+		c.conclude(toldFailed, slim.Change{Op: slim.Failed, Namespace: c.namespace, Failure: failure})
+	}
+}
+
+// admitBehind is lapse for a watch that has not caught up since its session began.
+func (c *coverage) admitBehind() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.behind && c.told == toldCurrent {
+		c.conclude(toldFailed, slim.Change{Op: slim.Failed, Namespace: c.namespace, Failure: catchingUp})
+	}
+}
+
+var catchingUp = &slim.Failure{Cause: event.CauseLoading, Message: "catching up"}
+
+// undecided reports whether the reader is still waiting for the first word, or the end of a list.
+func (c *coverage) undecided() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.told == toldNothing || c.told == toldListing
+}
+
+// heldUp reports whether a batch is waiting for the reader.
+func (c *coverage) heldUp() bool {
+	if c.mu.TryLock() {
+		c.mu.Unlock()
+		return false
+	}
+	return true
+}
+
+func (c *coverage) reset() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.pending, c.told = nil, toldNothing
+}
+
+func (c *coverage) enter(namespace string, widely *slim.Failure) {
+	if widely != nil {
+		c.queue(slim.Change{Op: slim.Failed, Failure: widely})
+	}
+	c.namespace = namespace
+}
+
+func (c *coverage) conclude(state told, change slim.Change) {
+	c.told = state
+	c.queue(change)
+	c.send()
+	c.loaded()
+}
+
+func (c *coverage) loaded() {
+	c.behind = false
+	c.onLoaded()
+}
+
+func (c *coverage) queue(change slim.Change) {
+	if len(c.pending) == 0 {
+		c.at = time.Now()
+	}
+	if len(c.pending) == 1 && c.told == toldListing {
+		c.pending = append(make([]slim.Change, 0, batchSize), c.pending...)
+	}
+	change.Resource = c.resource
+	c.pending = append(c.pending, change)
+}
+
+func (c *coverage) send() {
+	if len(c.pending) > 0 {
+		c.cluster.watcher.send(slim.Batch{Context: c.cluster.context.Name(), At: c.at, Changes: c.pending})
+		c.pending = nil
+	}
+}

@@ -1,0 +1,141 @@
+package watch
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+)
+
+// standing is one context's place among those that reach the same cluster.
+type standing struct {
+	mu sync.Mutex
+	// identity is the last that was learned. It holds while connected.
+	identity  *identity
+	connected bool
+	leading   bool
+	// tried is set once the first connection has succeeded or failed.
+	tried bool
+	// twins are the other contexts found to show the same objects.
+	twins []*cluster
+}
+
+func (s *standing) identified(id *identity) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.identity, s.connected, s.tried = id, true, true
+}
+
+func (s *standing) doubt() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.connected, s.tried = false, true
+}
+
+func (s *standing) view() (id *identity, connected, leading, tried bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.identity, s.connected, s.leading, s.tried
+}
+
+func (s *standing) last() *identity {
+	id, _, _, _ := s.view()
+	return id
+}
+
+func (s *standing) current() *identity {
+	if id, connected, _, _ := s.view(); connected {
+		return id
+	}
+	return nil
+}
+
+func (s *standing) reachable() bool { return s.current() != nil }
+
+// settle records an election, and reports whether it changed this context's role.
+func (s *standing) settle(leading bool, twins []*cluster) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	changed := s.leading != leading
+	s.leading, s.twins = leading, twins
+	return changed
+}
+
+func (s *standing) knownTwins() []*cluster {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.twins
+}
+
+// elect returns the context that should watch this cluster: of those connected, the one that sees
+// most, then the one that is watching already, then the first. Every context works that out for
+// itself after each probe, so a wrong result does not last.
+func (c *cluster) elect(ctx context.Context) *cluster {
+	c.awaitNamesakes(ctx)
+	own := c.standing.last()
+	var leaders, others []*identity
+	var twins []*cluster
+	for _, other := range c.watcher.clusters {
+		id, connected, leading, _ := other.standing.view()
+		if other != c && (!connected || !own.overlaps(ctx, id)) {
+			continue
+		}
+		if other != c {
+			twins = append(twins, other)
+		}
+		if leading {
+			leaders = append(leaders, id)
+		} else {
+			others = append(others, id)
+		}
+	}
+	candidates := slices.Concat(leaders, others)
+	best := candidates[0]
+	for _, id := range candidates[1:] {
+		if sight := best.rights(ctx); !sight.complete && id.rights(ctx).score > sight.score {
+			best = id
+		}
+	}
+	if c.standing.settle(best == own, twins) {
+		for _, twin := range twins {
+			twin.wake.send()
+		}
+	}
+	return best.cluster
+}
+
+// awaitNamesakes gives contexts with the same address a moment to connect, so that which of them
+// watches does not depend on which was faster.
+func (c *cluster) awaitNamesakes(ctx context.Context) {
+	if c.everSeen || c.reported.SameAs != "" {
+		return
+	}
+	p, server := c.pace(), c.context.Server()
+	deadline := time.Now().Add(p.poll)
+	for _, other := range c.watcher.clusters {
+		for other.context.Server() == server && time.Now().Before(deadline) {
+			if _, _, _, tried := other.standing.view(); tried || !sleep(ctx, p.poll/100, nil) {
+				break
+			}
+		}
+	}
+}
+
+// stepDown is for a context that has lost its connection. It returns the twin that stands for
+// it, if any. One that sees less cannot: the findings that only we saw would vanish.
+func (c *cluster) stepDown() *cluster {
+	twins, own := c.standing.knownTwins(), c.standing.last()
+	if c.standing.settle(false, twins) {
+		for _, twin := range twins {
+			twin.wake.send()
+		}
+	}
+	for _, twin := range twins {
+		id, connected, leading, _ := twin.standing.view()
+		if connected && leading && id.knownScore() >= own.knownScore() {
+			return twin
+		}
+	}
+	// A follower goes on pointing at its leader, so that one dead cluster counts once.
+	return c.watcher.byName[c.reported.SameAs]
+}

@@ -1,0 +1,136 @@
+package watch
+
+import (
+	"context"
+	"net/http"
+	"sync"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+// identity is what one connection has learned about which cluster it reaches, and with what
+// rights. All but the UID is found out only when another context may reach the same one.
+type identity struct {
+	cluster *cluster
+	server  string
+	// uid is kube-system's, and empty where that cannot be read.
+	uid string
+
+	mu        sync.Mutex
+	sight     *sight
+	witnesses map[string]string
+}
+
+// sight is how much of a cluster a context may watch.
+type sight struct {
+	// score counts two for a resource seen everywhere, and one for a resource seen in one namespace.
+	score    int
+	complete bool
+	allPods  bool
+}
+
+// identify runs once per connection. Only an answer that is no refusal can make it fail.
+func (c *cluster) identify(ctx context.Context) error {
+	if c.standing.current() != nil && c.standing.current().server == c.context.Server() {
+		return nil
+	}
+	id := &identity{cluster: c, server: c.context.Server(), witnesses: map[string]string{}}
+	system := selectAll(slim.Namespaces, "")
+	system.name = "kube-system"
+	objects, err := c.read(ctx, system, 1, c.pace().answer)
+	if len(objects) > 0 {
+		id.uid = objects[0].Metadata().UID
+	}
+	if ctx.Err() != nil || statusOf(err) == http.StatusUnauthorized {
+		return err
+	}
+	if old := c.standing.last(); old != nil && (old.server != id.server || old.uid != "" && id.uid != "" && old.uid != id.uid) {
+		// Another cluster has taken this one's place, and our resourceVersions mean nothing to it.
+		c.endSession()
+		for _, s := range c.streams {
+			s.resumable = false
+		}
+	}
+	c.standing.identified(id)
+	return nil
+}
+
+// overlaps reports whether two contexts would show the same objects. Those with rights in
+// different namespaces of one cluster do not.
+func (id *identity) overlaps(ctx context.Context, other *identity) bool {
+	ours, theirs := id.namespace(), other.namespace()
+	if id.uid != "" && other.uid != "" {
+		return id.uid == other.uid && (ours == theirs || other.rights(ctx).allPods || id.rights(ctx).allPods)
+	}
+	// An address proves nothing: gateways put many clusters behind one. A shared object does.
+	return id.server == other.server && (id.sharesWitness(ctx, other, ours) || id.sharesWitness(ctx, other, theirs))
+}
+
+func (id *identity) namespace() string { return id.cluster.context.Namespace() }
+
+func (id *identity) sharesWitness(ctx context.Context, other *identity, namespace string) bool {
+	witness := id.witness(ctx, namespace)
+	return witness != "" && witness == other.witness(ctx, namespace)
+}
+
+// witness is the UID of the first Service, or else pod, that can be read in a namespace.
+func (id *identity) witness(ctx context.Context, namespace string) string {
+	id.mu.Lock()
+	defer id.mu.Unlock()
+	uid, known := id.witnesses[namespace]
+	for _, resource := range []slim.Resource{slim.Services, slim.Pods} {
+		if known || uid != "" {
+			break
+		}
+		if objects, _ := id.cluster.read(ctx, selectAll(resource, namespace), 1, id.cluster.pace().stall); len(objects) > 0 {
+			uid = objects[0].Metadata().UID
+		}
+	}
+	id.witnesses[namespace] = uid
+	return uid
+}
+
+func (id *identity) rights(ctx context.Context) sight {
+	id.mu.Lock()
+	defer id.mu.Unlock()
+	if id.sight == nil {
+		id.sight = id.cluster.measureSight(ctx)
+	}
+	return *id.sight
+}
+
+func (c *cluster) measureSight(ctx context.Context) *sight {
+	// Rights are checked before existence, so this needs no discovery.
+	denied := func(s selection) bool {
+		return statusOf(c.mayWatch(ctx, s, c.pace().stall)) == http.StatusForbidden
+	}
+	var points [slim.ResourceCount]int
+	var asking sync.WaitGroup
+	for resource := range slim.ResourceCount {
+		asking.Go(func() {
+			wide := selectAll(resource, c.watcher.options.Namespace)
+			if len(resource.Info().Panes) == 0 || !denied(wide) {
+				points[resource] = 2
+			} else if wide.namespace == "" && resource.Info().Namespaced && !denied(selectAll(resource, c.context.Namespace())) {
+				points[resource] = 1
+			}
+		})
+	}
+	asking.Wait()
+	s := &sight{allPods: points[slim.Pods] == 2}
+	for _, n := range points {
+		s.score += n
+	}
+	s.complete = s.score == 2*len(points)
+	return s
+}
+
+// knownScore is the score if it has been measured, and otherwise -1.
+func (id *identity) knownScore() int {
+	id.mu.Lock()
+	defer id.mu.Unlock()
+	if id.sight == nil {
+		return -1
+	}
+	return id.sight.score
+}

@@ -1,0 +1,142 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	apiwatch "k8s.io/apimachinery/pkg/watch"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/wire"
+)
+
+// pageSize spares the server's memory where it reads from storage. Its cache ignores it.
+const pageSize = "5000"
+
+var errWidened = errors.New("all namespaces may now be watched")
+
+// list reads everything anew. Plain lists, decoded as they arrive, cost us no more memory than
+// streaming lists would, take less time, and every server has them.
+func (s *stream) list(ctx context.Context, wanted selection) error {
+	p := s.cluster.pace()
+	s.listTimeout = max(s.listTimeout, p.listAnswer)
+	req := wanted.request(s.listTimeout)
+	req.query.Set("limit", pageSize)
+	if s.decoder == nil {
+		// The server's cache is far faster than its storage. Only a relist must not go back in time.
+		req.query.Set("resourceVersion", "0")
+	}
+	for started := false; ; started = true {
+		r, err := s.cluster.get(ctx, req)
+		if err != nil {
+			return s.listFailed(err)
+		}
+		if !started {
+			s.resumable = false
+			if s.decoder == nil {
+				s.decoder = wire.NewDecoder(s.resource)
+			}
+			s.coverage.listStarted(scope(wanted), s.widely)
+		}
+		meta, err := s.decoder.List(r, r.contentType(), func(object slim.Object) {
+			if wanted.includes(object) {
+				s.coverage.object(slim.Put, object)
+			}
+		})
+		if err != nil {
+			r.close()
+			return s.listFailed(err)
+		}
+		r.finish()
+		if meta.Continue == "" {
+			s.listed, s.resumable, s.resourceVersion = wanted, true, meta.ResourceVersion
+			s.progress.advance(meta.ResourceVersion)
+			s.coverage.listed()
+			return nil
+		}
+		req.query.Del("resourceVersion")
+		req.query.Set("continue", meta.Continue)
+	}
+}
+
+func (s *stream) listFailed(err error) error {
+	if _, silent := errors.AsType[*silenceError](err); silent {
+		s.listTimeout = min(2*s.listTimeout, 4*s.cluster.pace().listAnswer)
+	}
+	return err
+}
+
+// watch follows the resource from its resourceVersion. It returns nil when the watch should
+// simply be opened again.
+func (s *stream) watch(session context.Context) error {
+	p := s.cluster.pace()
+	ctx, interrupt := context.WithCancelCause(session)
+	defer interrupt(nil)
+	s.progress.watching(s.listed, interrupt)
+	defer s.progress.watching(s.listed, nil)
+	defer s.awaitWider(ctx, func() { interrupt(errWidened) })()
+
+	opened, events, err := s.follow(ctx)
+	switch cause := context.Cause(ctx); {
+	case errors.Is(cause, errWidened):
+		s.widely = nil
+		return nil
+	case cause != nil:
+		return cause
+	case opened.IsZero():
+		return err
+	}
+	useful := events > 0 || time.Since(opened) > p.settle
+	if useful {
+		s.failures = 0
+	}
+	_, silent := errors.AsType[*silenceError](err)
+	switch {
+	case err != nil && !silent && !isCut(err):
+		return err
+	case useful:
+		// Whatever a server does, it is not asked in a tight loop.
+		sleep(ctx, p.settle/10-time.Since(opened), nil)
+		return nil
+	case s.failures+1 < quietAttempts:
+		s.failures++
+		return nil
+	}
+	return errCutShort
+}
+
+// follow passes on one watch's events. opened is zero if the server did not accept it.
+func (s *stream) follow(ctx context.Context) (opened time.Time, events int, err error) {
+	p := s.cluster.pace()
+	req := s.listed.request(p.answer)
+	req.query.Set("watch", "true")
+	req.query.Set("allowWatchBookmarks", "true")
+	req.query.Set("resourceVersion", s.resourceVersion)
+	r, err := s.cluster.get(ctx, req)
+	if err != nil {
+		return opened, 0, err
+	}
+	defer r.close()
+	defer s.coverage.flush()
+	defer after(p.settle, s.coverage.caughtUp)()
+	opened, r.idle, r.beforeRead = time.Now(), 0, s.coverage.flush
+
+	err = s.decoder.Watch(r, r.contentType(), func(e wire.Event) {
+		events++
+		if e.ResourceVersion != "" {
+			s.resourceVersion = e.ResourceVersion
+		}
+		s.progress.advance(s.resourceVersion)
+		switch {
+		case e.Type == apiwatch.Bookmark:
+			r.idle = p.bookmarks
+		case e.Object == nil || !s.listed.includes(e.Object):
+		case e.Type == apiwatch.Deleted:
+			s.coverage.object(slim.Delete, e.Object)
+		default:
+			s.coverage.object(slim.Put, e.Object)
+		}
+	})
+	return opened, events, fromWatch(err)
+}

@@ -1,0 +1,62 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+// clockTolerance covers the Date header's whole seconds, and the time that it spends in transit.
+const clockTolerance = 2 * time.Second
+
+// probe asks whether the server still answers. A dead connection looks just like a quiet watch.
+func (c *cluster) probe(ctx context.Context) error {
+	err := c.ping(ctx)
+	if err != nil && isCut(err) && ctx.Err() == nil {
+		err = c.ping(ctx)
+	}
+	var silence *silenceError
+	switch status := statusOf(err); {
+	case status == http.StatusForbidden || status == http.StatusNotFound:
+		// It is an answer all the same, but not one to leave in an audit log every few seconds.
+		c.probePath = "/version"
+		return nil
+	case status >= http.StatusInternalServerError && retryAfter(err) == 0 && c.storageAnswers(ctx):
+		// A server can fail one of its checks and still serve, and that is when we are needed.
+		return nil
+	case errors.As(err, &silence) && c.session != nil && c.heard.after(time.Now().Add(-c.pace().answer/4)):
+		// On a slow link, the probe queues behind our own lists.
+		return nil
+	}
+	return err
+}
+
+func (c *cluster) ping(ctx context.Context) error {
+	r, err := c.get(ctx, request{path: c.probePath, accept: "application/json, */*", timeout: c.pace().answer})
+	if err != nil {
+		return err
+	}
+	defer r.finish()
+	if date, err := http.ParseTime(r.header.Get("Date")); err == nil {
+		c.clockOffset = newOffset(c.clockOffset, date, r.sent, time.Now())
+	}
+	return nil
+}
+
+// newOffset keeps the old offset while a reply, stamped between sent and received, agrees with it.
+func newOffset(old time.Duration, date, sent, received time.Time) time.Duration {
+	trip := received.Sub(sent)
+	measured := date.Add(time.Second / 2).Sub(sent.Add(trip / 2))
+	if (measured - old).Abs() <= clockTolerance+trip/2 {
+		return old
+	}
+	return measured.Round(100 * time.Millisecond)
+}
+
+func (c *cluster) storageAnswers(ctx context.Context) bool {
+	_, err := c.read(ctx, selectAll(slim.Services, c.context.Namespace()), 1, c.pace().answer/4)
+	return err == nil
+}

@@ -1,0 +1,64 @@
+package watch
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+// progress is how far a stream has come, for the confirming reads that judge it.
+type progress struct {
+	mu        sync.Mutex
+	version   uint64
+	advanced  time.Time
+	selection selection
+	// interrupt ends the watch, and is nil while none is open.
+	interrupt context.CancelCauseFunc
+	opened    time.Time
+	// stalls counts the restarts since the stream last advanced.
+	stalls int
+}
+
+func (p *progress) advance(resourceVersion string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.version, p.advanced, p.stalls = slim.ParseVersion(resourceVersion), time.Now(), 0
+}
+
+func (p *progress) watching(s selection, interrupt context.CancelCauseFunc) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.selection, p.interrupt, p.opened = s, interrupt, time.Now()
+}
+
+// apiVersion is the one being watched, and empty if none ever was.
+func (p *progress) apiVersion() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.selection.version
+}
+
+// restartIfStalled follows a check, made at asked, which showed that the server holds something
+// else than the reader did. newest is the highest version that it found.
+func (p *progress) restartIfStalled(asked time.Time, newest uint64, margin time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	quietSince := asked
+	if newest <= p.version {
+		// Either an object was deleted, or the change was already on its way to the reader.
+		quietSince = asked.Add(-margin)
+	}
+	if p.interrupt != nil && p.advanced.Before(quietSince) && p.opened.Before(asked) {
+		p.stalls++
+		p.interrupt(errStalled)
+		p.interrupt = nil
+	}
+}
+
+func (p *progress) stalledTwice() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.stalls > 1
+}

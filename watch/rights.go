@@ -1,0 +1,53 @@
+package watch
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+// denied follows a 403. It falls back to the context's namespace, or else waits for the right.
+func (s *stream) denied(ctx context.Context, failure *slim.Failure) {
+	p := s.cluster.pace()
+	if s.tried.namespace == "" && s.resource.Info().Namespaced {
+		s.coverage.lapse(failure)
+		s.widely, s.failures = failure, 0
+		return
+	}
+	for {
+		wait := backoff(s.failures, p.maxRetry, p.deniedRetry)
+		s.coverage.failed(scope(s.tried), &slim.Failure{Cause: failure.Cause, Message: failure.Message, NextRetry: time.Now().Add(wait)}, s.widely)
+		if !sleep(ctx, wait, nil) {
+			return
+		}
+		if s.widely != nil && s.mayWiden(ctx) {
+			s.widely = nil
+			return
+		}
+		moved := s.selection().namespace != s.tried.namespace
+		if moved || statusOf(s.cluster.mayWatch(ctx, s.tried, p.answer)) != http.StatusForbidden {
+			return
+		}
+		s.failures++
+	}
+}
+
+func (s *stream) mayWiden(ctx context.Context) bool {
+	wide := s.tried
+	wide.namespace = ""
+	return s.cluster.mayWatch(ctx, wide, s.cluster.pace().answer) == nil
+}
+
+// awaitWider asks now and then, beside a watch of one namespace, whether all may be watched.
+func (s *stream) awaitWider(ctx context.Context, granted func()) (stop func()) {
+	if s.widely == nil {
+		return func() {}
+	}
+	return every(ctx, jitter(s.cluster.pace().deniedRetry/2), func(ctx context.Context) {
+		if s.mayWiden(ctx) {
+			granted()
+		}
+	})
+}

@@ -1,0 +1,179 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/wire"
+)
+
+// quietAttempts is how often a cut connection or a server error is tried before it is reported.
+const quietAttempts = 3
+
+// stream keeps one resource of one cluster current.
+type stream struct {
+	cluster  *cluster
+	resource slim.Resource
+	coverage coverage
+	progress progress
+
+	// The rest belongs to run.
+	decoder *wire.Decoder
+	tried   selection
+	// listed is what we last listed. It can be watched from resourceVersion while resumable.
+	listed          selection
+	resumable       bool
+	resourceVersion string
+	// widely is why we read only the context's namespace. It is nil unless we do.
+	widely       *slim.Failure
+	failures     int
+	failingSince time.Time
+	listTimeout  time.Duration
+}
+
+func newStream(c *cluster, resource slim.Resource) *stream {
+	return &stream{cluster: c, resource: resource, coverage: coverage{cluster: c, resource: resource}}
+}
+
+// reset is for when the reader holds nothing of this cluster. No session may be running.
+func (s *stream) reset() {
+	s.coverage.reset()
+	s.decoder, s.listed, s.resumable, s.widely = nil, selection{}, false, nil
+}
+
+func (s *stream) run(ctx context.Context) {
+	s.failures = 0
+	for ctx.Err() == nil {
+		if err := s.attempt(ctx); err != nil && ctx.Err() == nil {
+			s.recover(ctx, err)
+		}
+	}
+}
+
+// selection is what to read now.
+func (s *stream) selection() selection {
+	namespace := s.cluster.watcher.options.Namespace
+	if s.widely != nil {
+		namespace = s.cluster.context.Namespace()
+	}
+	return selectAll(s.resource, namespace)
+}
+
+// scope is a selection's namespace as a Change names it.
+func scope(s selection) string {
+	if s.resource.Info().Namespace != "" {
+		return ""
+	}
+	return s.namespace
+}
+
+// attempt lists if it must, and then watches until that ends.
+func (s *stream) attempt(ctx context.Context) error {
+	wanted := s.selection()
+	if s.resource.Info().Custom {
+		versions, changed, err := s.cluster.discovery.versions(ctx, s.resource)
+		switch {
+		case err != nil && !s.resumable:
+			return err
+		case err == nil && len(versions) == 0:
+			s.gone()
+			awaitEither(ctx, changed)
+			return nil
+		case s.resumable:
+			wanted.version = s.listed.version
+		default:
+			wanted.version = versions[0]
+		}
+	}
+	s.tried = wanted
+	if !s.resumable || wanted != s.listed {
+		if err := s.list(ctx, wanted); err != nil {
+			return err
+		}
+	}
+	return s.watch(ctx)
+}
+
+func awaitEither(ctx context.Context, done <-chan struct{}) {
+	select {
+	case <-ctx.Done():
+	case <-done:
+	}
+}
+
+func (s *stream) gone() {
+	s.resumable, s.decoder, s.widely = false, nil, nil
+	s.coverage.notServed()
+}
+
+// recover decides what a failure means, tells the reader if it matters, and waits.
+func (s *stream) recover(ctx context.Context, err error) {
+	p := s.cluster.pace()
+	if s.failures++; s.failures == 1 {
+		s.failingSince = time.Now()
+	}
+	failure := &slim.Failure{}
+	failure.Cause, failure.Message = explain(err)
+	wait := max(backoff(s.failures, p.retry, p.maxRetry), retryAfter(err))
+	quiet := false
+
+	switch status := statusOf(err); {
+	case mustRelist(err):
+		s.resumable = false
+		if s.failures < quietAttempts {
+			s.coverage.lapse(catchingUp)
+			return
+		}
+	case errors.Is(err, errStalled):
+		// A new watch usually does. If it stalls at the same place, the fault is in the server's.
+		s.resumable, wait = !s.progress.stalledTwice(), 0
+	case status == http.StatusNotFound && !essential(s.resource):
+		s.awaitServed(ctx)
+		return
+	case status == http.StatusForbidden:
+		s.denied(ctx, failure)
+		return
+	case failure.Cause == event.CauseThrottled:
+		quiet = s.coverage.undecided() && time.Since(s.failingSince)+wait < p.patience
+	case status != 0 && status != http.StatusUnauthorized || errors.Is(err, wire.ErrMalformed):
+		quiet = s.coverage.undecided() && s.failures < quietAttempts
+		wait = max(backoff(s.failures, p.retry, p.deniedRetry/2), retryAfter(err))
+	default:
+		// The whole connection may be at fault. If so, the probe says that once for all streams.
+		s.cluster.wake.send()
+		if failure.Cause == event.CauseNetwork && s.failures == 1 {
+			return
+		}
+		if !sleep(ctx, p.retry, nil) {
+			return
+		}
+		wait = max(wait-p.retry, 0)
+		quiet = s.coverage.undecided() && s.failures < quietAttempts && failure.Cause != event.CauseTimeout
+	}
+	if !quiet {
+		failure.NextRetry = time.Now().Add(wait)
+		s.coverage.failed(scope(s.selection()), failure, s.widely)
+	}
+	sleep(ctx, wait, nil)
+}
+
+// essential resources are in every cluster that we can diagnose. To take one for empty because
+// of a 404 would raise false findings, or none at all.
+func essential(resource slim.Resource) bool {
+	return resource == slim.Pods || resource == slim.Services || resource == slim.EndpointSlices || resource == slim.Nodes
+}
+
+// awaitServed follows a 404, which is how a deleted definition shows.
+func (s *stream) awaitServed(ctx context.Context) {
+	discovery, p := s.cluster.discovery, s.cluster.pace()
+	if s.resource.Info().Custom && discovery.refute(s.resource) {
+		s.resumable, s.failures = false, 0
+		return
+	}
+	s.gone()
+	sleep(ctx, backoff(s.failures, p.discovery, 5*p.deniedRetry), discovery.next())
+}

@@ -1,0 +1,115 @@
+// Package watch turns kubeconfig contexts into a stream of changes. It lists and watches every
+// context on its own, keeps no copy of the objects, and says at all times what it cannot see.
+package watch
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/kubeconfig"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+const (
+	// queuedBatches and batchSize bound what waits for the reader. Beyond that, servers wait.
+	queuedBatches = 64
+	batchSize     = 256
+	// waveSize is how many clusters load at a time.
+	waveSize = 32
+)
+
+// Options narrow what is watched.
+type Options struct {
+	// Namespace is the only one read. When it is empty all are, or where that is forbidden,
+	// the context's own.
+	Namespace string
+}
+
+// Watcher watches a fleet. Its methods are safe for concurrent use.
+type Watcher struct {
+	options  Options
+	pace     pace
+	batches  chan slim.Batch
+	wave     chan struct{}
+	clusters []*cluster
+	byName   map[string]*cluster
+	stopped  <-chan struct{}
+}
+
+// New makes a Watcher. Of contexts that see one cluster equally well, the earlier is preferred.
+func New(contexts []*kubeconfig.Context, options Options) *Watcher {
+	w := &Watcher{
+		options: options,
+		pace:    defaultPace,
+		batches: make(chan slim.Batch, queuedBatches),
+		wave:    make(chan struct{}, waveSize),
+		byName:  make(map[string]*cluster, len(contexts)),
+	}
+	for _, c := range contexts {
+		cluster := newCluster(w, c)
+		w.clusters = append(w.clusters, cluster)
+		w.byName[c.Name()] = cluster
+	}
+	return w
+}
+
+// Batches delivers the changes, and is closed when Run returns. It begins with every context
+// reported as connecting. A slow reader loses nothing and causes no timeout.
+func (w *Watcher) Batches() <-chan slim.Batch { return w.batches }
+
+// Run watches until ctx ends. It returns when every connection is closed and every credential
+// plugin is gone. Call it once.
+func (w *Watcher) Run(ctx context.Context) {
+	defer close(w.batches)
+	w.stopped = ctx.Done()
+	for _, c := range w.clusters {
+		c.report(slim.Connection{State: event.Connecting})
+	}
+	var running sync.WaitGroup
+	for _, c := range w.clusters {
+		running.Go(func() { c.run(ctx) })
+		running.Go(func() { c.checks.run(ctx) })
+	}
+	running.Wait()
+}
+
+// Check asks for a confirming read of a watched context, and returns at once. The answer comes
+// in a batch.
+func (w *Watcher) Check(check slim.Check) {
+	if c := w.byName[check.Context]; c != nil {
+		c.checks.add(check)
+	}
+}
+
+// Reconnect distrusts every connection, as one should after the machine has slept. Each cluster
+// is stale until its watches have caught up on new ones.
+func (w *Watcher) Reconnect() {
+	for _, c := range w.clusters {
+		c.distrusted.Store(true)
+		c.wake.send()
+	}
+}
+
+// Login runs a context's credential plugin on the given terminal, and then reconnects whichever
+// contexts were waiting for it.
+func (w *Watcher) Login(ctx context.Context, name string, stdin io.Reader, stderr io.Writer) error {
+	c := w.byName[name]
+	if c == nil {
+		return fmt.Errorf("context %q is not being watched", name)
+	}
+	err := c.context.Login(ctx, stdin, stderr)
+	for _, other := range w.clusters {
+		other.wake.send()
+	}
+	return err
+}
+
+func (w *Watcher) send(batch slim.Batch) {
+	select {
+	case w.batches <- batch:
+	case <-w.stopped:
+	}
+}
