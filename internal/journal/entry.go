@@ -54,6 +54,8 @@ type Entry struct {
 type Pin struct {
 	Before Placement `json:"before"`
 	After  Placement `json:"after"`
+	// SetPartition is set when a StatefulSet with no rollingUpdate settings was given a partition of 0.
+	SetPartition bool `json:"setPartition,omitempty"`
 	// DeletedPods were Pending, and would have blocked the pin.
 	DeletedPods []string `json:"deletedPods,omitempty"`
 }

@@ -1,0 +1,106 @@
+// Package actions plans, previews, applies, verifies and undoes the changes that kubectl fleet can
+// make. It reads what it changes from the API server, and journals it before the first write.
+package actions
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/journal"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/kubeconfig"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/plan"
+)
+
+// Options says where actions may reach.
+type Options struct {
+	// Contexts are the possible targets, and where an export's peers are looked for.
+	Contexts []*kubeconfig.Context
+	// Clustersets maps a context to the set that the user put it in.
+	Clustersets map[string]string
+	// Protected names the contexts in which any change needs the context's name typed.
+	Protected []string
+	// Journal defaults to the user's.
+	Journal *journal.Journal
+}
+
+// New returns a Planner, which is safe for concurrent use.
+func New(options Options) plan.Planner {
+	if options.Journal == nil {
+		options.Journal = journal.User()
+	}
+	return &planner{options}
+}
+
+type planner struct{ Options }
+
+func (p *planner) context(name string) *kubeconfig.Context {
+	if i := slices.IndexFunc(p.Contexts, func(c *kubeconfig.Context) bool { return c.Name() == name }); i >= 0 {
+		return p.Contexts[i]
+	}
+	return nil
+}
+
+func (p *planner) connect(ctx context.Context, name string) (*client, error) {
+	found := p.context(name)
+	if found == nil {
+		return nil, fmt.Errorf("there is no context named %q", name)
+	}
+	c, err := connect(ctx, found)
+	if err != nil {
+		return nil, fmt.Errorf("context %s: %w", name, err)
+	}
+	return c, nil
+}
+
+func (p *planner) ReadOnly(name string) bool {
+	found := p.context(name)
+	return found == nil || found.ReadOnly()
+}
+
+func (p *planner) Plan(ctx context.Context, request plan.Request) (plan.Plan, error) {
+	c, err := p.plan(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (p *planner) plan(ctx context.Context, request plan.Request) (c *change, err error) {
+	switch request.Action {
+	case event.PinZone:
+		c, err = p.planPin(ctx, request)
+	case event.ReExport:
+		c, err = p.planReExport(ctx, request)
+	case event.Undo:
+		c, err = p.planUndo(ctx, request)
+	default:
+		err = fmt.Errorf("there is no action named %q", request.Action)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.finish(ctx)
+	return c, nil
+}
+
+func (p *planner) Interrupted() []string {
+	entries, err := p.Journal.Entries()
+	var messages []string
+	for _, entry := range entries {
+		if entry.State != journal.Begun {
+			continue
+		}
+		risk := "It may be half applied. To take it back"
+		if entry.Export != nil {
+			risk = "The export may be gone. To restore it"
+		}
+		messages = append(messages, fmt.Sprintf("The %s of %s in %s was interrupted, unless it is still running elsewhere. %s, run: %s",
+			entry.Action, entry.Object.Path(), entry.Context, risk, undoCommand(entry.ID)))
+	}
+	if err != nil {
+		messages = append(messages, "Part of the journal cannot be read: "+err.Error())
+	}
+	return messages
+}

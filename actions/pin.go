@@ -1,0 +1,234 @@
+package actions
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/fit"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/journal"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/plan"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/safe"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+// pin is the plan to confine a workload to one zone.
+type pin struct {
+	*change
+	workload *workload
+	survey   *survey
+	result   fit.PinResult
+}
+
+func (p *planner) planPin(ctx context.Context, request plan.Request) (*change, error) {
+	c, err := p.connect(ctx, request.Context)
+	if err != nil {
+		return nil, err
+	}
+	object, err := c.resolve(ctx, request.Target)
+	if err != nil {
+		return nil, err
+	}
+	if at, pinnable := workloadEndpoints[object.Kind]; !pinnable || object.Group != "" && object.Group != at.group {
+		return p.unpinnable(c, request, object), nil
+	}
+	w, err := c.workload(ctx, object.Kind, keyOf(object))
+	if err != nil {
+		return nil, err
+	}
+	if err := sameObject(object, string(w.UID)); err != nil {
+		return nil, err
+	}
+	s, err := c.survey(ctx, w, request.Target)
+	if err != nil {
+		return nil, err
+	}
+	s.Zone = request.Zone
+	a := &pin{change: p.newChange(c, request, w.ref()), workload: w, survey: s, result: fit.Pin(s.PinInput)}
+	a.describe()
+	return a.change, nil
+}
+
+func (p *planner) unpinnable(c *client, request plan.Request, object event.Ref) *change {
+	refused := p.newChange(c, request, object)
+	kind := object.Kind
+	if kind == "Pod" {
+		kind = ""
+	} else if _, lookalike := workloadEndpoints[kind]; lookalike {
+		kind += " of " + object.Group
+	}
+	refused.preview.Title = fmt.Sprintf("Pin %s %s", object.Kind, object.Path())
+	refused.preview.Verdict = fit.Pin(fit.PinInput{Kind: kind}).Verdict
+	return refused
+}
+
+func (a *pin) describe() {
+	w, zone, preview := a.workload, a.result.Zone, &a.preview
+	preview.Title, preview.Verdict, preview.Zones, preview.Request.Zone = "Pin "+w.String(), a.result.Verdict, a.result.Choices, zone
+	preview.Warnings = a.result.Cautions
+	a.basis = w.basis()
+	if zone == "" {
+		if a.result.NeedsZone || preview.Request.Force {
+			preview.Refusal = "No zone follows from the objects. Choose the one to pin to (--zone)."
+		}
+		return
+	}
+	preview.Title += " to zone " + zone
+	if class := a.survey.classes[cmp.Or(a.result.ImmediateClass, a.survey.unmade)]; class != nil {
+		preview.Advice = zonalCopy(class, a.classKey(class), zone)
+	}
+	pinned := fit.Pinned(a.survey.Placement, a.result.Key, zone)
+	entry := &journal.Pin{Before: placementOf(&w.template.Spec), After: journal.Placement{NodeSelector: pinned.NodeSelector, Affinity: pinned.Affinity}}
+	a.entry.Pin, a.entry.Summary, a.entry.Via = entry, "pin to zone "+zone, preview.Request.Target
+	stuck := a.blockingPods()
+	changes := !samePlacement(entry.Before, entry.After)
+	if changes {
+		// Without a partition, the controller makes a deleted pod again from the template that it had.
+		entry.SetPartition = len(stuck) > 0 && !w.onDelete() && w.set.Spec.UpdateStrategy.RollingUpdate == nil
+		a.writes = append(a.writes, placementWrite(w, entry.Before, entry.After, partitionEdit{set: entry.SetPartition}))
+		preview.Restarts = restarts(w, a.survey.pods)
+	}
+	for _, pod := range stuck {
+		a.addDeletion(pod)
+	}
+	a.reconsider(changes)
+	a.warnOfRollout()
+	a.warnOfOwners(w.ObjectMeta, false)
+	preview.Equivalent = a.equivalent()
+	a.run = a.apply
+	if w.cronJob == nil && w.wanted() > 0 {
+		a.recovery = a.recovered
+	}
+}
+
+// isPinned reports whether a pod was made from a template that has this pin.
+func (a *pin) isPinned(pod *corev1.Pod) bool {
+	have := placementOf(&pod.Spec)
+	again := fit.Pinned(&slim.Placement{NodeSelector: have.NodeSelector, Affinity: have.Affinity}, a.result.Key, a.result.Zone)
+	return samePlacement(have, journal.Placement{NodeSelector: again.NodeSelector, Affinity: again.Affinity})
+}
+
+// blockingPods are the Pending pods that a StatefulSet's controller would wait on for ever.
+func (a *pin) blockingPods() []*corev1.Pod {
+	w := a.workload
+	if w.set == nil || w.set.Spec.PodManagementPolicy == appsv1.ParallelPodManagement && !w.onDelete() {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(a.survey.pods), func(pod *corev1.Pod) bool { return !isPending(pod) || w.heldBack(pod) || a.isPinned(pod) })
+}
+
+func (a *pin) addDeletion(pod *corev1.Pod) {
+	a.writes = append(a.writes, &write{
+		Step: plan.Step{Description: fmt.Sprintf("Delete Pending pod %s, which its StatefulSet would never replace; its claims stay", pod.Name)},
+		verb: verbDelete, at: endpointOf(slim.Pods), key: slim.Key{Namespace: pod.Namespace, Name: pod.Name}, uid: pod.UID,
+	})
+	a.entry.Pin.DeletedPods = append(a.entry.Pin.DeletedPods, pod.Name)
+	if !slices.Contains(a.preview.Restarts, pod.Name) {
+		a.preview.Restarts = append(a.preview.Restarts, pod.Name)
+	}
+}
+
+// reconsider weighs what the fit cannot know: whether the template reaches the pods.
+func (a *pin) reconsider(changes bool) {
+	w, verdict := a.workload, &a.preview.Verdict
+	held := slices.IndexFunc(a.survey.pods, func(pod *corev1.Pod) bool { return isPending(pod) && w.heldBack(pod) })
+	switch {
+	case len(a.writes) == 0:
+		verdict.Why = fmt.Sprintf("%s is already pinned to zone %s. %s", w, a.result.Zone, verdict.Why)
+		if verdict.Judgement == plan.Helps {
+			verdict.Why, verdict.Instead = fmt.Sprintf("%s is already pinned to zone %s.", w, a.result.Zone), "If its pods do not start, read their Events."
+		}
+		verdict.Judgement = plan.Impossible
+	case !changes && slices.ContainsFunc(a.result.Choices, func(c plan.ZoneChoice) bool { return c.Works && c.Zone == a.result.Zone }):
+		*verdict = plan.Verdict{Judgement: plan.Helps, Why: "The template has the right zone, and a Pending pod from an older one blocks the rollout."}
+	case verdict.Judgement != plan.Helps:
+	case w.template.Spec.NodeName != "":
+		*verdict = plan.Verdict{Judgement: plan.Useless, Why: "The template names its node, so the scheduler has no say.", Instead: "Remove nodeName from the template."}
+	case held >= 0:
+		*verdict = plan.Verdict{
+			Judgement: plan.Useless, Why: fmt.Sprintf("The update partition of %d keeps Pending pod %s on the old template.", w.partition(), a.survey.pods[held].Name),
+			Instead: "Lower spec.updateStrategy.rollingUpdate.partition first.",
+		}
+	case w.deployment != nil && w.deployment.Spec.Paused:
+		*verdict = plan.Verdict{
+			Judgement: plan.Useless, Why: "The Deployment is paused, so no pod would get the pin.",
+			Instead: "Resume it first: " + safe.Kubectl(a.client.Name(), w.Namespace, "rollout", "resume", "deployment/"+w.Name),
+		}
+	}
+}
+
+func (a *pin) warnOfRollout() {
+	w, s := a.workload, a.survey
+	if s.roomUnknown {
+		a.warn("Other namespaces' pods cannot be listed, so the nodes may have less room than was counted.")
+	}
+	if s.unmade != "" && a.result.ImmediateClass == "" {
+		a.warn("Replicas still to come get their volumes from class %s, which binds at once and in any zone. One that lands outside zone %s will stay Pending.", s.unmade, a.result.Zone)
+	}
+	exclusive := func(m fit.Mount) bool {
+		return m.Volume != nil && !slices.Contains(m.Claim.Modes, corev1.ReadWriteMany) && !slices.Contains(m.Claim.Modes, corev1.ReadOnlyMany)
+	}
+	placed := slices.ContainsFunc(s.pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName != "" })
+	switch {
+	case w.deployment != nil && w.deployment.Spec.Strategy.Type != appsv1.RecreateDeploymentStrategyType && placed && slices.ContainsFunc(s.Mounts, exclusive):
+		a.warn("A rolling update keeps the old pod until the new one is Ready, and the volume attaches to one node at a time. If the rollout stalls, use the Recreate strategy.")
+	case w.onDelete():
+		a.warn("The update strategy is OnDelete: running pods get the pin only when they are deleted.")
+	case w.set != nil && w.set.Spec.PodManagementPolicy == appsv1.ParallelPodManagement && slices.ContainsFunc(s.pods, isReady):
+		a.warn("Pods are replaced from the highest ordinal down, so healthy ones may restart before the Pending one.")
+	case w.cronJob != nil:
+		for _, job := range w.cronJob.Status.Active {
+			a.warn("Job %s keeps its old placement. If it is stuck, end it: %s", job.Name, safe.Kubectl(a.client.Name(), w.Namespace, "delete", "job", job.Name))
+		}
+	}
+}
+
+func restarts(w *workload, pods []*corev1.Pod) []string {
+	var names []string
+	for _, pod := range pods {
+		if w.rolls(pod) {
+			names = append(names, pod.Name)
+		}
+	}
+	return names
+}
+
+// driverKeys are the zone labels that drivers report, and so the only ones that allowedTopologies may use with them.
+var driverKeys = map[string]string{
+	"ebs.csi.aws.com":          "topology.ebs.csi.aws.com/zone",
+	"pd.csi.storage.gke.io":    "topology.gke.io/zone",
+	"disk.csi.azure.com":       "topology.disk.csi.azure.com/zone",
+	"cinder.csi.openstack.org": "topology.cinder.csi.openstack.org/zone",
+	"csi.vsphere.vmware.com":   "topology.csi.vmware.com/zone",
+}
+
+func (a *pin) classKey(class *storagev1.StorageClass) string {
+	key := driverKeys[class.Provisioner]
+	if slices.ContainsFunc(a.survey.Nodes, func(node fit.Node) bool { return node.Labels.Get(key) == a.result.Zone }) {
+		return key
+	}
+	return a.result.Key
+}
+
+// zonalCopy is a class like the given one that makes volumes in one zone, once a pod needs them.
+func zonalCopy(class *storagev1.StorageClass, key, zone string) string {
+	waits := storagev1.VolumeBindingWaitForFirstConsumer
+	zonal := storagev1.StorageClass{
+		Provisioner: class.Provisioner, Parameters: maps.Clone(class.Parameters), ReclaimPolicy: class.ReclaimPolicy,
+		MountOptions: class.MountOptions, AllowVolumeExpansion: class.AllowVolumeExpansion, VolumeBindingMode: &waits,
+		AllowedTopologies: []corev1.TopologySelectorTerm{{MatchLabelExpressions: []corev1.TopologySelectorLabelRequirement{{Key: key, Values: []string{zone}}}}},
+	}
+	zonal.APIVersion, zonal.Kind, zonal.Name = "storage.k8s.io/v1", "StorageClass", class.Name+"-"+strings.ToLower(strings.ReplaceAll(zone, "_", "-"))
+	// Provisioners refuse these beside allowedTopologies.
+	delete(zonal.Parameters, "zone")
+	delete(zonal.Parameters, "zones")
+	return toYAML(zonal)
+}

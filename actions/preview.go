@@ -1,0 +1,87 @@
+package actions
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/pmezard/go-difflib/difflib"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/safe"
+)
+
+// toYAML is for values that encode takes.
+func toYAML[T any](value T) string {
+	data, err := yaml.JSONToYAML(encode(value))
+	if err != nil {
+		panic(err)
+	}
+	return string(data)
+}
+
+// diff compares two texts, and keeps every line: it is given only the fields that matter.
+func diff(before, after string) string {
+	split := func(text string) []string { return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' }) }
+	a, b := split(before), split(after)
+	var lines []string
+	add := func(mark string, some []string) {
+		for _, line := range some {
+			lines = append(lines, mark+line)
+		}
+	}
+	for _, op := range difflib.NewMatcher(a, b).GetOpCodes() {
+		if op.Tag == 'e' {
+			add("  ", a[op.I1:op.I2])
+			continue
+		}
+		add("- ", a[op.I1:op.I2])
+		add("+ ", b[op.J1:op.J2])
+	}
+	return strings.Join(lines, "\n")
+}
+
+// equivalent gives the kubectl commands that make the same writes.
+func (c *change) equivalent() string {
+	var commands []string
+	for _, w := range c.writes {
+		kubectl := func(args ...string) string { return safe.Kubectl(c.client.Name(), w.key.Namespace, args...) }
+		switch w.verb {
+		case verbPatch:
+			commands = append(commands, kubectl("patch", w.at.String(), w.key.Name, "--field-manager="+fieldManager, "--type=merge", "-p", string(encode(w.patch))))
+		case verbDelete:
+			commands = append(commands, kubectl("delete", w.at.String(), w.key.Name))
+		case verbCreate:
+			commands = append(commands, kubectl("create", "-f", "-")+" <<'EOF'\n"+shown(w.manifest)+"EOF")
+		}
+	}
+	return strings.Join(commands, "\n")
+}
+
+// warnOfOwners names whatever else writes the object, and may take the change back.
+func (c *change) warnOfOwners(object *metav1.ObjectMeta, deletes bool) {
+	argo := "With self-heal it reverts an edit to a field that is in Git; make the change there too."
+	flux := "It reverts an edit to a field that is in Git at its next interval; make the change there too."
+	helm := "The next upgrade or rollback may revert this; put it in the chart's values too."
+	operator := "It will probably rewrite the object; make the change there instead."
+	if deletes {
+		argo, flux, operator = "With self-heal it may create the export again before we do.", "It may create the export again before we do.", "It may create the export again before we do."
+		helm = "The new export keeps the release's labels and annotations."
+	}
+	tracked, _, _ := strings.Cut(object.Annotations["argocd.argoproj.io/tracking-id"], ":")
+	if application := cmp.Or(tracked, object.Labels["argocd.argoproj.io/instance"]); application != "" {
+		c.warn("Argo CD manages this object (application %s). %s", application, argo)
+	}
+	if source := cmp.Or(object.Labels["kustomize.toolkit.fluxcd.io/name"], object.Labels["helm.toolkit.fluxcd.io/name"]); source != "" {
+		c.warn("Flux manages this object (%s). %s", source, flux)
+	}
+	if release := object.Annotations["meta.helm.sh/release-name"]; release != "" || object.Labels["app.kubernetes.io/managed-by"] == "Helm" {
+		c.warn("Helm manages this object (release %s). %s", cmp.Or(release, object.Labels["app.kubernetes.io/instance"], "unknown"), helm)
+	}
+	if object.Labels["karmada.io/managed"] == "true" {
+		c.warn("Karmada propagated this object. %s", operator)
+	}
+	if owner := metav1.GetControllerOf(object); owner != nil && owner.Kind != "Service" {
+		c.warn("An operator owns this object, through %s %s. %s", owner.Kind, owner.Name, operator)
+	}
+}

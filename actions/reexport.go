@@ -1,0 +1,214 @@
+package actions
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/journal"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/mcs"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/plan"
+)
+
+// nudgeAnnotation counts nudges. A time would make each plan's diff differ from the one that was confirmed.
+const nudgeAnnotation = "kubectl-fleet/nudge"
+
+// reExport is the plan to have an export judged afresh.
+type reExport struct {
+	*change
+	export  *export
+	site    *siteReader
+	peers   []mcs.Site
+	outlook mcs.Outlook
+}
+
+func (p *planner) planReExport(ctx context.Context, request plan.Request) (*change, error) {
+	c, err := p.connect(ctx, request.Context)
+	if err != nil {
+		return nil, err
+	}
+	apis, err := c.discover(ctx)
+	if err != nil {
+		return nil, err
+	}
+	e, err := c.findExport(ctx, apis, request.Target)
+	if err != nil {
+		return nil, err
+	}
+	a := &reExport{change: p.newChange(c, request, e.ref()), export: e}
+	a.site = &siteReader{client: c, Site: p.newSite(c.Name(), e.api), apis: apis, key: e.key()}
+	if err := a.read(ctx); err != nil {
+		return nil, err
+	}
+	a.outlook = mcs.ReExport(a.site.Site, a.peers)
+	a.preview.Verdict, a.preview.CanNudge, a.basis = a.outlook.Verdict, a.outlook.Dialect.Nudge, e.basis()
+	if request.Nudge {
+		a.describeNudge()
+	} else {
+		a.describeReplacement()
+	}
+	a.preview.Equivalent = a.equivalent()
+	if a.reportsBack() {
+		a.recovery = a.recovered
+	}
+	return a.change, nil
+}
+
+func (a *reExport) read(ctx context.Context) error {
+	site := a.site
+	site.Export = a.export.slimmed
+	site.Cluster.Add(site.API, site.Export)
+	if err := site.readIdentity(ctx); err != nil {
+		return err
+	}
+	if err := site.readControllers(ctx); unlessForbidden(err) != nil {
+		return err
+	} else if err != nil {
+		a.warn("Workloads cannot be listed in all namespaces, so it is not known whether the export's controller is running.")
+	}
+	site.readService(ctx)
+	site.readBackends(ctx)
+	others := a.planner.readOthers(ctx, site.Name(), site.API, site.key)
+	a.peers = mcs.Peers(site.Site, others)
+	var strangers []string
+	for _, other := range others {
+		if other.Unreadable && !slices.ContainsFunc(a.peers, func(peer mcs.Site) bool { return peer.Cluster == other.Cluster }) {
+			strangers = append(strangers, other.Cluster.Context)
+		}
+	}
+	if len(strangers) > 0 {
+		a.warn("Not read, and not known to share this export: %s. If any does, say so with --clusterset.", someOf(strangers))
+	}
+	return ctx.Err()
+}
+
+func someOf(names []string) string {
+	const most = 5
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// assess judges an export in the target's place, beside the peers as they were when planning.
+func (a *reExport) assess(e *export) mcs.Assessment {
+	site := a.site.Site
+	site.Export = e.slimmed
+	sites := []*mcs.Site{&site}
+	for i := range a.peers {
+		sites = append(sites, &a.peers[i])
+	}
+	return mcs.Share(sites).Assess(&site)
+}
+
+func (a *reExport) describeReplacement() {
+	e, dialect := a.export, a.outlook.Dialect
+	a.preview.Title = "Re-export " + e.key().String()
+	a.entry.Summary, a.entry.Export = "delete and create", e.manifest
+	a.writes = []*write{
+		{Step: plan.Step{Description: fmt.Sprintf("Delete %s %s, and wait until it is gone", e.at, e.key()), Diff: a.lost()}, verb: verbDelete, at: e.at, key: e.key(), uid: e.UID},
+		creation(e.at, e.key(), e.manifest),
+	}
+	a.warn("This cluster's endpoints leave the multi-cluster Service until the new export is accepted.")
+	a.preview.Warnings = append(a.preview.Warnings, a.outlook.Warnings()...)
+	if len(e.Finalizers) > 0 {
+		a.warn("Finalizer %s holds the delete %s. It is waited for, however long that takes, and never removed.", strings.Join(e.Finalizers, ", "), holdsFor(dialect, e))
+	}
+	a.warnOfOwners(&e.ObjectMeta, true)
+	a.run = a.replace
+}
+
+// lost is what a delete takes away for good. Status is left out, or each update of it would change the plan.
+func (a *reExport) lost() string {
+	return diff(fmt.Sprintf("uid: %s\ncreationTimestamp: %s\n", a.export.UID, a.export.CreationTimestamp.UTC().Format(time.RFC3339)), "")
+}
+
+func holdsFor(dialect *mcs.Dialect, e *export) string {
+	switch {
+	case !slices.Contains(e.Finalizers, dialect.Finalizer):
+		return "until its controller lets go"
+	case dialect.Deletes == time.Hour:
+		return "for up to an hour on " + dialect.Name
+	}
+	return fmt.Sprintf("for up to %.0f minutes on %s", dialect.Deletes.Minutes(), dialect.Name)
+}
+
+func (a *reExport) describeNudge() {
+	e, dialect, verdict := a.export, a.outlook.Dialect, &a.preview.Verdict
+	a.preview.Title = "Nudge export " + e.key().String()
+	nudge := &journal.Nudge{Annotation: nudgeAnnotation, Before: e.Annotations[nudgeAnnotation]}
+	var count int
+	_, _ = fmt.Sscan(nudge.Before, &count)
+	nudge.After = fmt.Sprint(count + 1)
+	a.entry.Summary, a.entry.Nudge = "nudge", nudge
+	a.writes = []*write{annotationWrite(e, nudge.Annotation, nudge.Before, nudge.After)}
+	a.run = func(ctx context.Context, _ func(string)) (string, error) {
+		return "Nudged export " + e.key().String() + "." + a.unverifiable(), a.writeExport(ctx, a.writes[0], e)
+	}
+	assessment := a.assess(e)
+	retrying := assessment.Conflict == nil && (assessment.Problem == mcs.Waiting || assessment.Problem == mcs.Failing)
+	switch {
+	case verdict.Judgement == plan.Harmful:
+		verdict.Judgement, verdict.Why = plan.Useless, "A nudge would change nothing, and a re-export would do harm. "+verdict.Why
+	case verdict.Judgement == plan.Useless && retrying && dialect.Nudge:
+		*verdict = plan.Verdict{Judgement: plan.Helps, Why: "The controller has not finished with this export, and a nudge has it try again now."}
+	case verdict.Judgement != plan.Helps:
+	case dialect == mcs.Lighthouse:
+		*verdict = plan.Verdict{Judgement: plan.Useless, Why: dialect.Name + " ignores changes to an export's annotations.", Instead: "Re-export without --nudge."}
+	default:
+		verdict.Why = "The status blames something that is no longer so, and a nudge has the controller look again."
+		if !dialect.Nudge {
+			a.warn("This export's controller is not known to react to a nudge.")
+		}
+	}
+}
+
+// annotationWrite changes one annotation of an export. An empty value is an absent one.
+func annotationWrite(e *export, key, from, to string) *write {
+	text := func(value string) string {
+		if value == "" {
+			return "annotations:\n"
+		}
+		return toYAML(map[string]map[string]string{"annotations": {key: value}})
+	}
+	patch := mergePatch{}
+	if patch.set(to, "metadata", "annotations", key); to == "" {
+		patch.set(nil, "metadata", "annotations", key)
+	}
+	return &write{
+		Step: plan.Step{Description: fmt.Sprintf("Annotate %s %s", e.at, e.key()), Diff: diff(text(from), text(to))},
+		verb: verbPatch, at: e.at, key: e.key(), uid: e.UID, patch: patch,
+	}
+}
+
+// reportsBack is whether the controller leaves any sign on an export that it has handled.
+func (a *reExport) reportsBack() bool {
+	return a.outlook.Dialect.WritesStatus || a.outlook.Dialect.AckByFinalizer || len(a.export.slimmed.Conditions) > 0
+}
+
+func (a *reExport) unverifiable() string {
+	if a.reportsBack() {
+		return ""
+	}
+	return " Its controller writes no status, so recovery cannot be seen from here."
+}
+
+func (a *reExport) recovered(ctx context.Context) (bool, string) {
+	e, err := a.client.export(ctx, a.export.api, a.export.at, a.export.key())
+	if err != nil {
+		return false, err.Error()
+	}
+	dialect, assessment := a.outlook.Dialect, a.assess(e)
+	status := assessment.Status
+	switch {
+	case status.Conflicted():
+		return false, "The controller reports " + mcs.Describe(status.Conflict)
+	case status.Problem != mcs.None && status.Condition.Type != "":
+		return false, "The controller reports " + mcs.Describe(status.Condition)
+	case assessment.Problem == mcs.None && (status.Accepted() || dialect.AckByFinalizer && slices.Contains(e.Finalizers, dialect.Finalizer)):
+		return true, "The controller has accepted export " + e.key().String() + "."
+	}
+	return false, fmt.Sprintf("The controller has not accepted the export yet, which can take %.0f minutes.", dialect.Exports.Minutes())
+}

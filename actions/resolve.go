@@ -1,0 +1,141 @@
+package actions
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+// resolve follows a target to the object that makes its pods. That may be of a kind which cannot
+// be pinned, and is the pod itself when nothing owns it.
+func (c *client) resolve(ctx context.Context, target event.Ref) (event.Ref, error) {
+	switch target.Kind {
+	case "Pod":
+		pod, err := get[corev1.Pod](ctx, c, endpointOf(slim.Pods), keyOf(target))
+		if err != nil {
+			return target, err
+		}
+		if err := sameObject(target, string(pod.UID)); err != nil {
+			return target, err
+		}
+		return c.ownerOf(ctx, pod)
+	case "PersistentVolumeClaim":
+		claim, err := get[corev1.PersistentVolumeClaim](ctx, c, endpointOf(slim.Claims), keyOf(target))
+		if err != nil {
+			return target, err
+		}
+		if err := sameObject(target, string(claim.UID)); err != nil {
+			return target, err
+		}
+		return c.userOf(ctx, target)
+	}
+	return c.above(ctx, target)
+}
+
+func refOfOwner(namespace string, owner *metav1.OwnerReference) event.Ref {
+	group, _, grouped := strings.Cut(owner.APIVersion, "/")
+	if !grouped {
+		group = ""
+	}
+	return event.Ref{Group: group, Kind: owner.Kind, Namespace: namespace, Name: owner.Name, UID: string(owner.UID)}
+}
+
+func (c *client) ownerOf(ctx context.Context, pod *corev1.Pod) (event.Ref, error) {
+	owner := metav1.GetControllerOf(pod)
+	if owner == nil {
+		return event.Ref{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name, UID: string(pod.UID)}, nil
+	}
+	// A Deployment's name is in its pods, which saves a request and the right to make it.
+	if through := slim.NewConverter().Pod(pod).Workload(); through.Kind == "Deployment" {
+		return event.Ref{Group: "apps", Kind: through.Kind, Namespace: pod.Namespace, Name: through.Name}, nil
+	}
+	return c.above(ctx, refOfOwner(pod.Namespace, owner))
+}
+
+// above steps from a ReplicaSet or a Job to its controller, if it has one.
+func (c *client) above(ctx context.Context, ref event.Ref) (event.Ref, error) {
+	at, isLink := linkEndpoints[ref.Kind]
+	if !isLink {
+		return ref, nil
+	}
+	link, err := get[metav1.PartialObjectMetadata](ctx, c, at, keyOf(ref))
+	if err != nil {
+		return ref, err
+	}
+	if owner := metav1.GetControllerOf(link); owner != nil {
+		return refOfOwner(ref.Namespace, owner), nil
+	}
+	return ref, nil
+}
+
+// userOf finds the one workload that mounts a claim: by its Pending pods, else its other pods, else its template.
+func (c *client) userOf(ctx context.Context, claim event.Ref) (event.Ref, error) {
+	var pods []*corev1.Pod
+	converter := slim.NewConverter()
+	err := each(ctx, c, endpointOf(slim.Pods), claim.Namespace, "", func(pod *corev1.Pod) {
+		if isLive(pod) && slices.Contains(converter.Pod(pod).Claims, claim.Name) {
+			pods = append(pods, pod)
+		}
+	})
+	if err != nil {
+		return claim, err
+	}
+	if slices.ContainsFunc(pods, isPending) {
+		pods = slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return !isPending(pod) })
+	}
+	var users []event.Ref
+	for _, pod := range pods {
+		owner, err := c.ownerOf(ctx, pod)
+		if err != nil {
+			return claim, err
+		}
+		if !slices.Contains(users, owner) {
+			users = append(users, owner)
+		}
+	}
+	if len(users) == 0 {
+		if users, err = c.templatesWith(ctx, claim); err != nil {
+			return claim, err
+		}
+	}
+	switch len(users) {
+	case 0:
+		return claim, fmt.Errorf("no pod or workload mounts claim %s, so there is nothing to pin", claim.Path())
+	case 1:
+		return users[0], nil
+	}
+	names := make([]string, len(users))
+	for i, user := range users {
+		names[i] = strings.ToLower(user.Kind) + "/" + user.Name
+	}
+	return claim, fmt.Errorf("claim %s is mounted by %s; name the one to pin", claim.Path(), strings.Join(names, " and "))
+}
+
+func (c *client) templatesWith(ctx context.Context, claim event.Ref) ([]event.Ref, error) {
+	var users []event.Ref
+	consider := func(w *workload) {
+		if w.mounts(claim.Name) {
+			users = append(users, w.ref())
+		}
+	}
+	err := errors.Join(
+		each(ctx, c, workloadEndpoints["Deployment"], claim.Namespace, "", func(d *appsv1.Deployment) { consider(ofDeployment(d)) }),
+		each(ctx, c, workloadEndpoints["StatefulSet"], claim.Namespace, "", func(s *appsv1.StatefulSet) { consider(ofStatefulSet(s)) }),
+		each(ctx, c, workloadEndpoints["CronJob"], claim.Namespace, "", func(j *batchv1.CronJob) { consider(ofCronJob(j)) }),
+	)
+	if len(users) > 0 || apierrors.IsNotFound(err) {
+		return users, nil
+	}
+	return nil, err
+}

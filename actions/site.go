@@ -1,0 +1,171 @@
+package actions
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/kubeconfig"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/mcs"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+const (
+	// peerPatience bounds the reading of one other context, its login aside.
+	peerPatience = 10 * time.Second
+	peersAtOnce  = 32
+)
+
+// siteReader reads one cluster's part in one multi-cluster Service.
+type siteReader struct {
+	*client
+	mcs.Site
+	apis *served
+	key  slim.Key
+}
+
+func (p *planner) newSite(name string, api slim.Resource) mcs.Site {
+	return mcs.Site{API: api, Cluster: &mcs.Cluster{Context: name, Declared: p.Clustersets[name]}}
+}
+
+// readOthers reads every context that could share the target's exports.
+func (p *planner) readOthers(ctx context.Context, target string, api slim.Resource, key slim.Key) []mcs.Site {
+	contexts := slices.DeleteFunc(slices.Clone(p.Contexts), func(c *kubeconfig.Context) bool {
+		return c.Name() == target || p.Clustersets[c.Name()] != p.Clustersets[target]
+	})
+	sites := make([]mcs.Site, len(contexts))
+	slots := make(chan struct{}, peersAtOnce)
+	var group sync.WaitGroup
+	for i, other := range contexts {
+		slots <- struct{}{}
+		group.Go(func() {
+			defer func() { <-slots }()
+			r := siteReader{Site: p.newSite(other.Name(), api), key: key}
+			r.Unreadable = r.readPeer(ctx, other) != nil
+			sites[i] = r.Site
+		})
+	}
+	group.Wait()
+	return sites
+}
+
+func (r *siteReader) readPeer(ctx context.Context, peer *kubeconfig.Context) (err error) {
+	if r.client, err = connect(ctx, peer); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, peerPatience)
+	defer cancel()
+	if r.apis, err = r.discover(ctx); err != nil || len(r.apis.endpoints(r.API))+len(r.apis.endpoints(slim.KarmadaClusters)) == 0 {
+		return err
+	}
+	identityErr := r.readIdentity(ctx)
+	// An Azure member's fleet is named only in its controller's environment.
+	if r.API == slim.AzureExports {
+		identityErr = errors.Join(identityErr, unlessForbidden(r.readControllers(ctx)))
+	}
+	e, err := r.exportIn(ctx, r.apis, r.API, r.key)
+	if e != nil {
+		r.Export = e.slimmed
+		r.Cluster.Add(r.API, e.slimmed)
+		r.readService(ctx)
+	}
+	return errors.Join(identityErr, err)
+}
+
+// readIdentity learns which clusterset the cluster is in. What the user may not read is left out.
+func (r *siteReader) readIdentity(ctx context.Context) error {
+	for _, resource := range append(slices.Clone(mcs.ClusterResources), r.API, mcs.ImportsOf[r.API]) {
+		var objects []slim.Object
+		var err error
+		switch info := resource.Info(); {
+		case info.Custom:
+			objects, err = r.listServed(ctx, resource, info.Namespace)
+			if apierrors.IsForbidden(err) && info.Namespaced && info.Namespace == "" {
+				objects, err = r.listServed(ctx, resource, r.key.Namespace)
+			}
+		case resource == slim.Namespaces:
+			objects, err = r.getOne(ctx, resource, slim.Key{Name: "kube-system"})
+		case info.Name != "":
+			objects, err = r.getOne(ctx, resource, slim.Key{Namespace: info.Namespace, Name: info.Name})
+		}
+		if unlessForbidden(err) != nil {
+			return err
+		}
+		if resource == slim.ClusterProperties {
+			r.Cluster.PropertiesKnown = err == nil
+		}
+		r.learn(resource, objects)
+	}
+	return nil
+}
+
+func (r *siteReader) learn(resource slim.Resource, objects []slim.Object) {
+	for _, object := range objects {
+		r.Cluster.Add(resource, object)
+		if imported, ok := object.(*slim.Import); ok {
+			if service, stands := mcs.Imported(imported); stands && service == r.key && (r.Import == nil || imported.Key == r.key) {
+				r.Import = imported
+			}
+		}
+	}
+}
+
+func (r *siteReader) getOne(ctx context.Context, resource slim.Resource, key slim.Key) ([]slim.Object, error) {
+	object, err := getSlim[slim.Object](ctx, r.client, resource, endpointOf(resource), key)
+	if object == nil {
+		return nil, err
+	}
+	return []slim.Object{object}, err
+}
+
+func (r *siteReader) listServed(ctx context.Context, resource slim.Resource, namespace string) ([]slim.Object, error) {
+	for _, at := range r.apis.endpoints(resource) {
+		if objects, err := r.listCustom(ctx, resource, at, namespace); !apierrors.IsNotFound(err) {
+			return objects, err
+		}
+	}
+	return nil, nil
+}
+
+// readControllers looks in every namespace, since a controller can be installed in any.
+func (r *siteReader) readControllers(ctx context.Context) error {
+	converter := slim.NewConverter()
+	err := each(ctx, r.client, endpointOf(slim.Deployments), "", "", func(d *appsv1.Deployment) { r.Cluster.Add(slim.Deployments, converter.Deployment(d)) })
+	if err != nil {
+		return err
+	}
+	return each(ctx, r.client, endpointOf(slim.StatefulSets), "", "", func(s *appsv1.StatefulSet) { r.Cluster.Add(slim.StatefulSets, converter.StatefulSet(s)) })
+}
+
+func (r *siteReader) readService(ctx context.Context) {
+	var err error
+	r.Service, err = getSlim[*slim.Service](ctx, r.client, slim.Services, endpointOf(slim.Services), r.key)
+	r.ServiceUnknown = err != nil
+}
+
+// readBackends only sharpens the reason for a refusal, so it leaves unset what it cannot read.
+func (r *siteReader) readBackends(ctx context.Context) {
+	if r.Service == nil || r.Service.Selector == "" {
+		return
+	}
+	serving := false
+	err := each(ctx, r.client, endpointOf(slim.EndpointSlices), r.key.Namespace, discoveryv1.LabelServiceName+"="+r.key.Name, func(slice *discoveryv1.EndpointSlice) {
+		serving = serving || slices.ContainsFunc(slice.Endpoints, func(e discoveryv1.Endpoint) bool { return e.Conditions.Ready == nil || *e.Conditions.Ready })
+	})
+	r.NoBackends = err == nil && !serving
+	if r.Dialect().ChecksProbe {
+		converter := slim.NewConverter()
+		_ = each(ctx, r.client, endpointOf(slim.Pods), r.key.Namespace, r.Service.Selector.String(), func(pod *corev1.Pod) {
+			if r.BadProbe == "" && isLive(pod) {
+				r.BadProbe = converter.Pod(pod).BadProbe
+			}
+		})
+	}
+}

@@ -1,0 +1,213 @@
+package actions
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/fit"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+// survey is what a pin is judged by: the next pod that the workload will make, its storage and the nodes.
+type survey struct {
+	fit.PinInput
+	pods []*corev1.Pod
+	// roomUnknown is set when other namespaces' pods could not be listed.
+	roomUnknown bool
+	// unmade is the Immediate class of a claim that a StatefulSet has yet to create, if there is one.
+	unmade string
+
+	client    *client
+	converter *slim.Converter
+	// claims and classes are nil when they may not be read.
+	claims  map[string]*slim.Claim
+	classes map[string]*storagev1.StorageClass
+}
+
+// survey treats what the user may not read as unknown, and any other failure as an error.
+func (c *client) survey(ctx context.Context, w *workload, via event.Ref) (*survey, error) {
+	pods, err := c.pods(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	s := &survey{client: c, converter: slim.NewConverter(), pods: pods}
+	subject, name := subjectOf(w, pods, via)
+	next := &corev1.Pod{ObjectMeta: *w.template.ObjectMeta.DeepCopy(), Spec: *w.template.Spec.DeepCopy()}
+	next.Namespace, next.Name, next.Status.Phase = w.Namespace, name, corev1.PodPending
+	requestLimits(&next.Spec)
+	shape := s.converter.Pod(next)
+	s.Kind, s.Placement, s.Requests, s.Labels, s.InlineDisk = w.kind, shape.Trouble.Placement, shape.Requests, shape.Labels, shape.InlineDisk
+	s.Running = subject != nil && !isPending(subject)
+	if err := s.readStorage(ctx, w, name); err != nil {
+		return nil, err
+	}
+	return s, s.readNodes(ctx, w.Namespace, subject)
+}
+
+// requestLimits does for a template what the API server does for a pod: a limit stands in for a missing request.
+func requestLimits(spec *corev1.PodSpec) {
+	for _, containers := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
+		for i := range containers {
+			requests := corev1.ResourceList{}
+			maps.Copy(requests, containers[i].Resources.Limits)
+			maps.Copy(requests, containers[i].Resources.Requests)
+			containers[i].Resources.Requests = requests
+		}
+	}
+}
+
+// subjectOf picks the replica to judge: the one pointed at, else a Pending one, else any. It may not exist yet.
+func subjectOf(w *workload, pods []*corev1.Pod, via event.Ref) (pod *corev1.Pod, name string) {
+	if ordinal, found := w.ordinalOfClaim(via.Name); found && via.Kind == "PersistentVolumeClaim" {
+		name = fmt.Sprintf("%s-%d", w.Name, ordinal)
+	} else if via.Kind == "Pod" {
+		name = via.Name
+	}
+	for _, wanted := range []func(*corev1.Pod) bool{func(p *corev1.Pod) bool { return p.Name == name }, isPending, isLive} {
+		if i := slices.IndexFunc(pods, wanted); i >= 0 {
+			return pods[i], pods[i].Name
+		}
+	}
+	if w.set != nil {
+		return nil, fmt.Sprintf("%s-%d", w.Name, w.firstOrdinal())
+	}
+	return nil, w.Name
+}
+
+func unlessForbidden(err error) error {
+	if apierrors.IsForbidden(err) {
+		return nil
+	}
+	return err
+}
+
+func (s *survey) readNodes(ctx context.Context, namespace string, subject *corev1.Pod) error {
+	err := each(ctx, s.client, endpointOf(slim.Nodes), "", "", func(node *corev1.Node) {
+		s.Nodes = append(s.Nodes, fit.Node{Node: s.converter.Node(node)})
+	})
+	if s.NodesKnown = err == nil; !s.NodesKnown {
+		return unlessForbidden(err)
+	}
+	nodes := map[string]*fit.Node{}
+	for i := range s.Nodes {
+		nodes[s.Nodes[i].Name] = &s.Nodes[i]
+	}
+	var neighbours []*slim.Pod
+	count := func(pod *corev1.Pod) {
+		node, slimmed := nodes[pod.Spec.NodeName], s.converter.Pod(pod)
+		// The subject gives up its place to the pod that replaces it.
+		if node == nil || slimmed.Phase == slim.Finished || subject != nil && pod.UID == subject.UID {
+			return
+		}
+		node.Used.MilliCPU += slimmed.Requests.MilliCPU
+		node.Used.Memory += slimmed.Requests.Memory
+		node.Pods++
+		if pod.Namespace == namespace {
+			neighbours = append(neighbours, slimmed)
+		}
+	}
+	if err = each(ctx, s.client, endpointOf(slim.Pods), "", "", count); apierrors.IsForbidden(err) {
+		s.roomUnknown = true
+		err = each(ctx, s.client, endpointOf(slim.Pods), namespace, "", count)
+	}
+	s.Neighbours = slices.Values(neighbours)
+	return err
+}
+
+func (s *survey) readStorage(ctx context.Context, w *workload, podName string) error {
+	claims, classes := map[string]*slim.Claim{}, map[string]*storagev1.StorageClass{}
+	err := each(ctx, s.client, endpointOf(slim.Claims), w.Namespace, "", func(claim *corev1.PersistentVolumeClaim) { claims[claim.Name] = s.converter.Claim(claim) })
+	if err == nil {
+		s.claims = claims
+	} else if unlessForbidden(err) != nil {
+		return err
+	}
+	if err = each(ctx, s.client, endpointOf(slim.StorageClasses), "", "", func(class *storagev1.StorageClass) { classes[class.Name] = class }); err == nil {
+		s.classes = classes
+	} else if unlessForbidden(err) != nil {
+		return err
+	}
+	s.listMounts(w, podName)
+	for _, mounts := range [][]fit.Mount{s.Mounts, s.Others} {
+		for i := range mounts {
+			if err := s.complete(ctx, &mounts[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *survey) listMounts(w *workload, podName string) {
+	existing := func(name string) fit.Mount {
+		return fit.Mount{Name: name, Claim: s.claims[name], Unseen: s.claims == nil}
+	}
+	var templates []corev1.PersistentVolumeClaim
+	if w.set != nil {
+		templates = w.set.Spec.VolumeClaimTemplates
+	}
+	for _, volume := range w.template.Spec.Volumes {
+		switch {
+		case slices.ContainsFunc(templates, func(t corev1.PersistentVolumeClaim) bool { return t.Name == volume.Name }):
+		case volume.PersistentVolumeClaim != nil:
+			s.Mounts = append(s.Mounts, existing(volume.PersistentVolumeClaim.ClaimName))
+		case volume.Ephemeral != nil && volume.Ephemeral.VolumeClaimTemplate != nil:
+			template := volume.Ephemeral.VolumeClaimTemplate
+			s.Mounts = append(s.Mounts, fit.Mount{Name: podName + "-" + volume.Name, Claim: s.future(template.Annotations, template.Spec)})
+		}
+	}
+	for _, template := range templates {
+		mount, future := existing(template.Name+"-"+podName), s.future(template.Annotations, template.Spec)
+		if mount.Claim == nil {
+			mount.Claim = future
+		}
+		s.Mounts = append(s.Mounts, mount)
+		last := fmt.Sprintf("%s-%s-%d", template.Name, w.Name, w.firstOrdinal()+max(w.wanted()-1, 0))
+		if class := s.classOf(future); class != nil && !class.WaitsForConsumer && s.claims[last] == nil {
+			s.unmade = class.Name
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.claims)) {
+		_, ours := w.ordinalOfClaim(name)
+		if ours && !slices.ContainsFunc(s.Mounts, func(m fit.Mount) bool { return m.Name == name }) {
+			s.Others = append(s.Others, existing(name))
+		}
+	}
+}
+
+// future is the claim that a template will make.
+func (s *survey) future(annotations map[string]string, spec corev1.PersistentVolumeClaimSpec) *slim.Claim {
+	claim := &corev1.PersistentVolumeClaim{Spec: spec}
+	claim.Annotations, claim.Status.Phase = annotations, corev1.ClaimPending
+	return s.converter.Claim(claim)
+}
+
+// classOf gives a claim with no class the newest default, as Kubernetes will.
+func (s *survey) classOf(claim *slim.Claim) (found *slim.StorageClass) {
+	for _, name := range slices.Sorted(maps.Keys(s.classes)) {
+		class := s.converter.StorageClass(s.classes[name])
+		if claim.ClassSet && name == claim.Class || !claim.ClassSet && class.Default && (found == nil || class.Created > found.Created) {
+			found = class
+		}
+	}
+	return found
+}
+
+func (s *survey) complete(ctx context.Context, m *fit.Mount) (err error) {
+	switch {
+	case m.Claim == nil || m.Unseen:
+	case m.Claim.Phase == corev1.ClaimBound:
+		m.Volume, err = getSlim[*slim.Volume](ctx, s.client, slim.Volumes, endpointOf(slim.Volumes), slim.Key{Name: m.Claim.Volume})
+		m.Unseen = err != nil
+	default:
+		m.Class, m.Unseen = s.classOf(m.Claim), s.classes == nil
+	}
+	return unlessForbidden(err)
+}

@@ -1,0 +1,244 @@
+package actions
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/journal"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/plan"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+// undo is the plan to take back one journal entry.
+type undo struct{ *change }
+
+func (p *planner) planUndo(ctx context.Context, request plan.Request) (*change, error) {
+	entries, damage := p.Journal.Entries()
+	entry, err := choose(entries, request)
+	if err != nil {
+		return nil, errors.Join(err, damage)
+	}
+	c, err := p.connect(ctx, entry.Context)
+	if err != nil {
+		return nil, err
+	}
+	latest := request.Entry == ""
+	request.Context, request.Entry = entry.Context, entry.ID
+	a := undo{p.newChange(c, request, entry.Object)}
+	a.entry = entry
+	a.preview.Title = fmt.Sprintf("Undo %s of %s %s (%s, %s)", entry.Action, entry.Object.Kind, entry.Object.Path(), entry.Summary, entry.Time.Format("2006-01-02 15:04:05Z"))
+	if latest && damage != nil {
+		a.warn("This may not be the latest action, because part of the journal cannot be read: %v", damage)
+	}
+	if latest && request.Target.Name != "" && !concerns(entry, request.Target) {
+		a.warn("Nothing was done to %s. This is the latest action in %s.", request.Target.Path(), entry.Context)
+	}
+	switch {
+	case entry.State == journal.Undone:
+		a.preview.Refusal = "This action has already been undone."
+	case !entry.Undoable():
+		a.preview.Refusal = "This action changed nothing, so there is nothing to undo."
+	case entry.Pin != nil:
+		err = a.unpin(ctx)
+	default:
+		err = a.restoreExport(ctx)
+	}
+	a.preview.Equivalent = a.equivalent()
+	return a.change, err
+}
+
+func concerns(entry journal.Entry, target event.Ref) bool {
+	return slices.ContainsFunc([]event.Ref{entry.Object, entry.Via}, func(ref event.Ref) bool { return ref.Kind == target.Kind && ref.Path() == target.Path() })
+}
+
+func choose(entries []journal.Entry, request plan.Request) (journal.Entry, error) {
+	if request.Entry != "" {
+		i := slices.IndexFunc(entries, func(e journal.Entry) bool { return e.ID == request.Entry })
+		switch {
+		case i < 0:
+			return journal.Entry{}, fmt.Errorf("the journal has no entry %q; see \"kubectl fleet undo --list\"", request.Entry)
+		case request.Context != "" && request.Context != entries[i].Context:
+			return journal.Entry{}, fmt.Errorf("entry %s belongs to context %s, not %s", request.Entry, entries[i].Context, request.Context)
+		}
+		return entries[i], nil
+	}
+	entries = slices.DeleteFunc(entries, func(e journal.Entry) bool {
+		return !e.Undoable() || request.Context != "" && e.Context != request.Context
+	})
+	if len(entries) == 0 {
+		return journal.Entry{}, fmt.Errorf("there is nothing to undo in %s", cmp.Or(request.Context, "any context"))
+	}
+	return entries[max(0, slices.IndexFunc(entries, func(e journal.Entry) bool { return concerns(e, request.Target) }))], nil
+}
+
+// nothingToDo makes a plan that only closes the entry.
+func (a undo) nothingToDo(why string) {
+	a.warn("%s Confirming changes nothing, and closes the journal entry.", why)
+	a.run = func(context.Context, func(string)) (string, error) { return why + " Nothing was changed.", nil }
+}
+
+// gone refuses to undo a change to an object that no longer exists. One that was interrupted can
+// be closed instead, or it would be announced at every start.
+func (a undo) gone() {
+	why := fmt.Sprintf("%s %s has since been deleted or replaced.", a.entry.Object.Kind, a.entry.Object.Path())
+	if a.entry.State == journal.Begun && a.entry.Server == a.client.Server() {
+		a.nothingToDo(why)
+		return
+	}
+	a.preview.Refusal = why
+}
+
+func (a undo) unpin(ctx context.Context) error {
+	pin := a.entry.Pin
+	w, err := a.client.workload(ctx, a.entry.Object.Kind, keyOf(a.entry.Object))
+	if apierrors.IsNotFound(err) || err == nil && string(w.UID) != a.entry.Object.UID {
+		a.gone()
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if len(pin.DeletedPods) > 0 {
+		a.warn("Undo cannot bring back the Pending pods that were deleted: %s.", someOf(pin.DeletedPods))
+	}
+	now := placementOf(&w.template.Spec)
+	restored, edited := revert(pin, now)
+	if len(edited) > 0 {
+		a.preview.Refusal = fmt.Sprintf("Somebody has changed %s of %s since, and undo would overwrite that.", strings.Join(edited, " and "), w)
+		a.preview.Advice = "# The placement before the pin\n" + cmp.Or(placementYAML(pin.Before), "# had no constraints.\n")
+		return nil
+	}
+	if samePlacement(now, restored) {
+		a.nothingToDo(w.String() + " already has the placement that it had before.")
+		return nil
+	}
+	pods, err := a.client.pods(ctx, w)
+	if err != nil {
+		return err
+	}
+	a.writes = []*write{placementWrite(w, now, restored, partitionEdit{unset: pin.SetPartition && w.hasOnlyPartitionZero()})}
+	a.basis, a.preview.Restarts = w.basis(), restarts(w, pods)
+	a.warn("What the pin mended may come back, and volumes that were made since stay in their zone.")
+	a.warnOfOwners(w.ObjectMeta, false)
+	a.run = func(ctx context.Context, _ func(string)) (string, error) {
+		return "Restored the placement of " + w.String() + ".", a.patchWorkload(ctx, a.writes[0], w)
+	}
+	return nil
+}
+
+// hasOnlyPartitionZero allows for the maxUnavailable of 1 that some servers fill in.
+func (w *workload) hasOnlyPartitionZero() bool {
+	if w.set == nil || w.set.Spec.UpdateStrategy.RollingUpdate == nil {
+		return false
+	}
+	unavailable := w.set.Spec.UpdateStrategy.RollingUpdate.MaxUnavailable
+	return w.partition() == 0 && (unavailable == nil || unavailable.String() == "1")
+}
+
+// revert takes a pin's own changes out of a placement, and names those that somebody has edited since.
+func revert(pin *journal.Pin, now journal.Placement) (restored journal.Placement, edited []string) {
+	restored = journal.Placement{NodeSelector: map[string]string{}, Affinity: now.Affinity}
+	maps.Copy(restored.NodeSelector, now.NodeSelector)
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(pin.Before.NodeSelector)), maps.Keys(pin.After.NodeSelector))
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		before, had := pin.Before.NodeSelector[key]
+		switch after, current := pin.After.NodeSelector[key], now.NodeSelector[key]; {
+		case before == after:
+		case current != after && current != before:
+			edited = append(edited, "nodeSelector "+key)
+		case had:
+			restored.NodeSelector[key] = before
+		default:
+			delete(restored.NodeSelector, key)
+		}
+	}
+	if same := equality.Semantic.DeepEqual; !same(pin.Before.Affinity, pin.After.Affinity) {
+		if restored.Affinity = pin.Before.Affinity; !same(now.Affinity, pin.After.Affinity) && !same(now.Affinity, pin.Before.Affinity) {
+			edited = append(edited, "the node affinity")
+		}
+	}
+	return restored, edited
+}
+
+func (a undo) restoreExport(ctx context.Context) error {
+	object := a.entry.Object
+	api, known := slim.Lookup(object.Group, object.Kind, object.Namespace, object.Name)
+	if !known {
+		return fmt.Errorf("entry %s is about a %s of %s, which this release does not know", a.entry.ID, object.Kind, object.Group)
+	}
+	apis, err := a.client.discover(ctx)
+	if err != nil {
+		return err
+	}
+	e, err := a.client.exportIn(ctx, apis, api, keyOf(object))
+	if err != nil {
+		return err
+	}
+	if a.entry.Nudge != nil {
+		a.unnudge(e)
+		return nil
+	}
+	return a.recreate(e, api)
+}
+
+func (a undo) unnudge(e *export) {
+	nudge := a.entry.Nudge
+	switch {
+	case e == nil || string(e.UID) != a.entry.Object.UID:
+		a.gone()
+	case e.Annotations[nudge.Annotation] == nudge.Before:
+		a.nothingToDo("The annotation is already as it was before.")
+	case e.Annotations[nudge.Annotation] != nudge.After:
+		a.preview.Refusal = fmt.Sprintf("Somebody has changed annotation %s since, and undo would overwrite that.", nudge.Annotation)
+	default:
+		a.writes, a.basis = []*write{annotationWrite(e, nudge.Annotation, nudge.After, nudge.Before)}, e.basis()
+		a.run = func(ctx context.Context, _ func(string)) (string, error) {
+			return "Took the nudge off export " + e.key().String() + ".", a.writeExport(ctx, a.writes[0], e)
+		}
+	}
+}
+
+// recreate finishes a re-export that was cut short. One that finished left the same export, only younger.
+func (a undo) recreate(e *export, api slim.Resource) error {
+	var saved metav1.PartialObjectMetadata
+	if err := json.Unmarshal(a.entry.Export, &saved); err != nil {
+		return fmt.Errorf("journal entry %s is damaged: %w", a.entry.ID, err)
+	}
+	standing := e != nil && !e.slimmed.Deleting()
+	if standing && string(e.UID) == a.entry.Object.UID {
+		a.nothingToDo("The export was never deleted.")
+		return nil
+	}
+	a.warn("Undo cannot restore the export's age, which decides conflicts, or a clusterset IP that was released.")
+	switch {
+	case standing && a.entry.State == journal.Applied && shown(e.manifest) != shown(a.entry.Export):
+		a.preview.Refusal, a.preview.Advice = "Somebody has changed the export since, and undo would overwrite that.", shown(a.entry.Export)
+	case standing:
+		a.nothingToDo("The export is in place.")
+	case a.entry.State == journal.Applied:
+		a.preview.Refusal, a.preview.Advice = "Somebody has deleted the export since it was created again.", shown(a.entry.Export)
+	case e == nil && a.entry.Server != a.client.Server() && !a.preview.Request.Force:
+		a.preview.Refusal, a.preview.Forceable = fmt.Sprintf("The export was deleted from %s, and context %s now leads elsewhere.", a.entry.Server, a.entry.Context), true
+	default:
+		if e != nil {
+			a.warn("Finalizer %s still holds the old export. It is waited for, however long that takes, and never removed.", strings.Join(e.Finalizers, ", "))
+		}
+		at := endpoint{api.Info().Group, saved.GroupVersionKind().Version, api.Info().Plural}
+		a.writes = []*write{creation(at, keyOf(a.entry.Object), a.entry.Export)}
+		a.run = func(ctx context.Context, progress func(string)) (string, error) {
+			return a.createOnceGone(ctx, a.writes[0], progress)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,170 @@
+package actions
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/plan"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+// fieldManager must not start with "kubectl", as the default would: Flux reverts what such managers write.
+const fieldManager = "fleet-plugin"
+
+type verb string
+
+const (
+	verbPatch  verb = "patch"
+	verbDelete verb = "delete"
+	verbCreate verb = "create"
+)
+
+// write is one step of a plan.
+type write struct {
+	plan.Step
+	verb verb
+	at   endpoint
+	key  slim.Key
+	// uid is the object that a patch or a delete is for.
+	uid      types.UID
+	patch    mergePatch
+	manifest []byte
+}
+
+// do sends the write. Unless resourceVersion is empty, it holds only for that version of the
+// object. It outlives ctx, so that an interrupt does not leave its outcome unknown.
+func (w *write) do(ctx context.Context, c *client, resourceVersion string) error {
+	_, err := send(context.WithoutCancel(ctx), w.request(c, resourceVersion, nil))
+	return err
+}
+
+func (w *write) request(c *client, resourceVersion string, dryRun []string) *rest.Request {
+	var request *rest.Request
+	switch w.verb {
+	case verbPatch:
+		patch := w.patch.clone()
+		patch.set(w.uid, "metadata", "uid")
+		if resourceVersion != "" {
+			patch.set(resourceVersion, "metadata", "resourceVersion")
+		}
+		request = c.request("PATCH", w.at, w.key).SetHeader("Content-Type", string(types.MergePatchType)).Body(encode(patch)).Param("fieldManager", fieldManager)
+	case verbDelete:
+		// When a delete has a body, the server reads its options there and not in the query.
+		options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &w.uid}, DryRun: dryRun}
+		if resourceVersion != "" {
+			options.Preconditions.ResourceVersion = &resourceVersion
+		}
+		request = c.request("DELETE", w.at, w.key).SetHeader("Content-Type", runtime.ContentTypeJSON).Body(encode(options))
+	case verbCreate:
+		request = c.request("POST", w.at, slim.Key{Namespace: w.key.Namespace}).SetHeader("Content-Type", runtime.ContentTypeJSON).
+			Body(w.manifest).Param("fieldManager", fieldManager)
+	}
+	for _, stage := range dryRun {
+		request.Param("dryRun", stage)
+	}
+	return request
+}
+
+// denied says why the user may not make the write. A review that fails decides nothing: the dry run will.
+func (w *write) denied(ctx context.Context, c *client) string {
+	attributes := &authorizationv1.ResourceAttributes{Verb: string(w.verb), Group: w.at.group, Version: w.at.version, Resource: w.at.plural, Namespace: w.key.Namespace}
+	if w.verb != verbCreate {
+		attributes.Name = w.key.Name
+	}
+	review := authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: attributes}}
+	review.APIVersion, review.Kind = "authorization.k8s.io/v1", "SelfSubjectAccessReview"
+	request := c.request("POST", endpoint{"authorization.k8s.io", "v1", "selfsubjectaccessreviews"}, slim.Key{})
+	answer, err := fetch[authorizationv1.SelfSubjectAccessReview](ctx, request.SetHeader("Content-Type", runtime.ContentTypeJSON).Body(encode(review)))
+	if err != nil || answer.Status.Allowed {
+		return ""
+	}
+	return fmt.Sprintf("You may not %s %s in namespace %s: it is forbidden to this user.", w.verb, w.at, w.key.Namespace)
+}
+
+// rejected says why the server's dry run failed.
+func (w *write) rejected(ctx context.Context, c *client) string {
+	_, err := send(ctx, w.request(c, "", []string{metav1.DryRunAll}))
+	// The old object still stands in the way of a create, but that is checked after rights, schema and admission.
+	if err == nil || w.verb == verbCreate && apierrors.IsAlreadyExists(err) || w.verb == verbDelete && apierrors.IsNotFound(err) {
+		return ""
+	}
+	return "The server's dry run failed: " + err.Error()
+}
+
+// whileUnchanged makes the write against the version that read has just found to be as previewed.
+// A conflict is most often a status update, so it reads again.
+func (w *write) whileUnchanged(ctx context.Context, c *client, read func() (resourceVersion string, same bool, err error)) error {
+	const attempts = 10
+	for range attempts {
+		resourceVersion, same, err := read()
+		if apierrors.IsNotFound(err) || err == nil && !same {
+			return plan.ErrChanged
+		} else if err != nil {
+			return unsentError{err}
+		}
+		if err := w.do(ctx, c, resourceVersion); !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
+			return err
+		}
+	}
+	return plan.ErrChanged
+}
+
+// unsentError is a failure that came before the write.
+type unsentError struct{ error }
+
+func (e unsentError) Unwrap() error { return e.error }
+
+// encode is for values that were decoded from JSON or are API types, and so always encode.
+func encode[T any](value T) []byte {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
+// mergePatch is a JSON merge patch: null removes a field, and a list is replaced whole.
+type mergePatch map[string]any
+
+func (p mergePatch) set(value any, path ...string) {
+	for _, field := range path[:len(path)-1] {
+		if p[field] == nil {
+			p[field] = mergePatch{}
+		}
+		p, _ = p[field].(mergePatch)
+	}
+	p[path[len(path)-1]] = value
+}
+
+func (p mergePatch) clone() mergePatch {
+	clone := mergePatch{}
+	for field, value := range p {
+		if nested, ok := value.(mergePatch); ok {
+			value = nested.clone()
+		}
+		clone[field] = value
+	}
+	return clone
+}
+
+// poll calls done, ever less often, until it reports true or ctx ends.
+func poll(ctx context.Context, done func() bool) bool {
+	const first, longest = 100 * time.Millisecond, 2 * time.Second
+	for pause := first; !done(); pause = min(pause*3/2, longest) {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(pause):
+		}
+	}
+	return true
+}
