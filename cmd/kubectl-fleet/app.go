@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
@@ -23,8 +25,11 @@ type app struct {
 
 	cluster clusterFlags
 	write   writeFlags
-	// given reports whether a flag was on the command line.
-	given func(flag string) bool
+	screen  screenFlags
+
+	// flags are those of the command that runs.
+	flags   *pflag.FlagSet
+	started time.Time
 	// warnings have been told on stderr. The live view repeats them, since it covers stderr.
 	warnings []string
 }

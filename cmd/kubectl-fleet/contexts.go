@@ -18,10 +18,7 @@ func (a *app) loadKubeconfig() (*kubeconfig.Config, error) {
 	if options.Context != "" && len(options.Contexts) > 0 {
 		return nil, errors.New("--context and --contexts cannot be combined; use one of them")
 	}
-	options.ReadOnly = a.readOnly()
-	if a.cluster.allNamespaces {
-		options.Namespace = ""
-	}
+	options.ReadOnly, options.Namespace = a.readOnly(), a.namespace()
 	loaded, err := kubeconfig.Load(options)
 	if err != nil {
 		return nil, err
@@ -39,6 +36,14 @@ func (a *app) loadKubeconfig() (*kubeconfig.Config, error) {
 		a.warn(fmt.Sprintf("--protect %q matches no context", pattern))
 	}
 	return loaded, nil
+}
+
+// namespace is the only one to read, and is empty for all. As in kubectl, -A beats -n.
+func (a *app) namespace() string {
+	if a.cluster.allNamespaces {
+		return ""
+	}
+	return a.cluster.Namespace
 }
 
 // selectNames chooses among a kubeconfig's contexts. The hint says how to list them.
@@ -95,7 +100,7 @@ func (a *app) suggest(wanted string, names []string, hint string) string {
 
 // readOnly reports in which contexts writes are refused. The flag wins, also as --read-only=false.
 func (a *app) readOnly() func(context string) bool {
-	if a.write.readOnly || a.given("read-only") {
+	if a.write.readOnly || a.flags.Changed("read-only") {
 		return func(string) bool { return a.write.readOnly }
 	}
 	return a.config.Matcher(a.config.ReadOnly)

@@ -51,9 +51,13 @@ type writeFlags struct {
 
 // addWriteFlags gives cmd the flags of a command that can change a cluster.
 func (a *app) addWriteFlags(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&a.write.readOnly, "read-only", false, "Refuse every write")
+	a.addReadOnlyFlag(cmd)
 	cmd.Flags().StringArrayVar(&a.write.protect, "protect", nil, "Contexts in which any change needs the context's name typed, as a `list` like --contexts")
 	_ = cmd.RegisterFlagCompletionFunc("protect", a.completeContexts)
+}
+
+func (a *app) addReadOnlyFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.write.readOnly, "read-only", false, "Refuse every write")
 }
 
 // duration is a flag that refuses a negative length of time, and reads a bare number as seconds,
@@ -75,6 +79,16 @@ func (d *duration) Set(text string) error {
 		return fmt.Errorf("want a length of time such as 30s or 2m, not %q", text)
 	}
 	*d.value = value
+	return nil
+}
+
+// positiveDuration is a duration that refuses zero too.
+type positiveDuration struct{ duration }
+
+func (d *positiveDuration) Set(text string) error {
+	if err := d.duration.Set(text); err != nil || *d.value == 0 {
+		return fmt.Errorf("want a length of time above zero, such as 30s or 2m, not %q", text)
+	}
 	return nil
 }
 

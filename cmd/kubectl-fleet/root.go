@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -69,7 +70,7 @@ const withoutConfig = "without-config"
 
 func (a *app) prepare(cmd *cobra.Command, _ []string) (err error) {
 	logTo(a.ErrOut, a.verbosity)
-	a.given = cmd.Flags().Changed
+	a.flags, a.started = cmd.Flags(), time.Now()
 	if cmd.Annotations[withoutConfig] != "" || cmd.Name() == "help" || cmd.Name() == cobra.ShellCompRequestCmd {
 		a.config = &config.Config{}
 		return nil

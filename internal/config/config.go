@@ -32,9 +32,10 @@ type Config struct {
 	ReadOnly   []string
 	Thresholds Thresholds
 	// Theme is one of tui.Themes, or empty.
-	Theme string
-	ASCII bool
-	Bell  bool
+	Theme   string
+	ASCII   bool
+	Bell    bool
+	NoMouse bool
 	// Keys maps the name of a binding to the keys that replace its own.
 	Keys map[string][]string
 

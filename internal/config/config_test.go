@@ -30,7 +30,7 @@ func TestFirstReleasesFileIsRead(t *testing.T) {
 		Groups: map[string][]string{"prod": {"eu-*", "us-1"}}, Aliases: map[string]string{"us-1": arn},
 		Clustersets: map[string][]string{"shop": {"@prod"}}, Protect: []string{"@prod"}, ReadOnly: []string{"eu-2"},
 		Thresholds: Thresholds{10 * time.Second, 45 * time.Second, 5 * time.Minute},
-		Theme:      "light", ASCII: true, Bell: true, Keys: map[string][]string{"zoom": {"Z", "f5"}, "open": {}},
+		Theme:      "light", ASCII: true, Bell: true, NoMouse: true, Keys: map[string][]string{"zoom": {"Z", "f5"}, "open": {}},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)

@@ -91,6 +91,7 @@ func (p *parser) file(top *yaml.Node) error {
 		"theme":        oneOf(&p.Theme, "theme", tui.Themes()),
 		"ascii":        boolean(&p.ASCII),
 		"bell":         boolean(&p.Bell),
+		"noMouse":      boolean(&p.NoMouse),
 		"keys":         p.keys,
 	})(top)
 	if err != nil {

@@ -26,6 +26,7 @@ mutes:
 theme: light
 ascii: true
 bell: true
+noMouse: true
 keys:
   zoom: [Z, f5]
   open: []
