@@ -23,6 +23,8 @@ type cluster struct {
 	checks     *checker
 	wake       signal
 	distrusted atomic.Bool
+	// abortProbe ends the latest probe, which may be waiting on a connection that died in our sleep.
+	abortProbe atomic.Pointer[context.CancelFunc]
 	// standing is what the other contexts need to know of this one.
 	standing standing
 
@@ -54,7 +56,7 @@ func (c *cluster) run(ctx context.Context) {
 	for ctx.Err() == nil {
 		if c.distrusted.Swap(false) && c.reported.State == event.Live {
 			c.disconnect()
-			c.report(slim.Connection{State: event.Stale, Cause: event.CauseStalled, Message: "reconnecting after a pause"})
+			c.report(slim.Connection{State: event.Stale, Cause: event.CauseStalled, Message: "reconnecting after a pause", SameAs: c.reported.SameAs})
 		}
 		if c.context.Reload() {
 			c.failures = 0
@@ -69,11 +71,19 @@ func (c *cluster) run(ctx context.Context) {
 			if sleep(ctx, c.pace().retry/2, nil) {
 				sleep(ctx, jitter(c.pace().probe)-c.pace().retry/2, c.wake)
 			}
-		case c.distrusted.Load() && c.reported.State == event.Live:
+		case c.distrusted.Load():
 		default:
 			c.waitUntil(ctx, c.fail(err, began), retryAfter(err))
 		}
 	}
+}
+
+func (c *cluster) distrust() {
+	c.distrusted.Store(true)
+	if abort := c.abortProbe.Load(); abort != nil {
+		(*abort)()
+	}
+	c.wake.send()
 }
 
 // visit probes the server, and if it answers, sees to it that the cluster is watched.

@@ -53,7 +53,7 @@ func backoff(failures int, first, most time.Duration) time.Duration {
 
 // jitter takes off up to a quarter, so that clusters which failed together do not retry together.
 func jitter(d time.Duration) time.Duration {
-	return d - rand.N(d/4+1) //nolint:gosec // Nothing here is secret.
+	return d - rand.N(d/4+1)
 }
 
 // signal wakes one waiter, now or at its next wait.

@@ -14,6 +14,9 @@ const clockTolerance = 2 * time.Second
 
 // probe asks whether the server still answers. A dead connection looks just like a quiet watch.
 func (c *cluster) probe(ctx context.Context) error {
+	ctx, abort := context.WithCancel(ctx)
+	defer abort()
+	c.abortProbe.Store(&abort)
 	err := c.ping(ctx)
 	if err != nil && isCut(err) && ctx.Err() == nil {
 		err = c.ping(ctx)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
@@ -84,12 +85,15 @@ func (w *Watcher) Check(check slim.Check) {
 	}
 }
 
-// Reconnect distrusts every connection, as one should after the machine has slept. Each cluster
-// is stale until its watches have caught up on new ones.
-func (w *Watcher) Reconnect() {
+// Reconnect retries the named contexts now. With none named, it distrusts every connection, as one
+// should after the machine has slept: each cluster is stale until it has caught up on a new one.
+func (w *Watcher) Reconnect(contexts ...string) {
 	for _, c := range w.clusters {
-		c.distrusted.Store(true)
-		c.wake.send()
+		if len(contexts) == 0 {
+			c.distrust()
+		} else if slices.Contains(contexts, c.context.Name()) {
+			c.wake.send()
+		}
 	}
 }
 

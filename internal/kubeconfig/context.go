@@ -165,7 +165,7 @@ func (c *Context) describe() (settings string, files []string) {
 	if user != nil {
 		files = append(files, user.ClientCertificate, user.ClientKey, user.TokenFile)
 	}
-	encoded, _ := json.Marshal(struct { //nolint:errchkjson // All of it was read from JSON or YAML.
+	encoded, _ := json.Marshal(struct {
 		Cluster *api.Cluster
 		User    *api.AuthInfo
 	}{cluster, user})

@@ -79,7 +79,7 @@ func (c *command) run(ctx context.Context, t terminal) (*Credential, error) {
 	}
 
 	var stdout cappedBuffer
-	cmd := exec.CommandContext(ctx, name, c.config.Args...) //nolint:gosec // Running the kubeconfig's plugin is the purpose.
+	cmd := exec.CommandContext(ctx, name, c.config.Args...)
 	cmd.Env = os.Environ()
 	for _, variable := range c.config.Env {
 		cmd.Env = append(cmd.Env, variable.Name+"="+variable.Value)
@@ -140,7 +140,7 @@ func (c *command) parse(output []byte) (*Credential, error) {
 
 func (t terminal) isInteractive() bool {
 	file, ok := t.stdin.(interface{ Fd() uintptr })
-	return ok && term.IsTerminal(int(file.Fd())) //nolint:gosec // A descriptor fits an int.
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 type cappedBuffer struct {

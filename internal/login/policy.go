@@ -36,7 +36,7 @@ func readPolicy(path string) (api.PluginPolicy, error) {
 	}
 	named := cmp.Or(path, os.Getenv("KUBERC"))
 	path = cmp.Or(named, filepath.Join(homedir.HomeDir(), ".kube", "kuberc"))
-	data, err := os.ReadFile(path) //nolint:gosec // The user names this file.
+	data, err := os.ReadFile(path)
 	if named == "" && errors.Is(err, fs.ErrNotExist) {
 		return api.PluginPolicy{}, nil
 	}

@@ -2,13 +2,33 @@ package wire
 
 import "github.com/kubectl-fleet/kubectl-fleet/internal/slim"
 
+// message is a generated API type.
+type message interface{ Unmarshal([]byte) error }
+
+// fromProtobuf prunes an object, and leaves the decoding of the rest to the official code.
 func (d *Decoder) fromProtobuf(data []byte) (slim.Object, error) {
-	typed := slim.NewTyped(d.resource)
-	if typed == nil {
+	if d.typed == nil {
 		return nil, malformed("%s in protobuf", d.resource.Info().Plural)
 	}
-	if err := typed.Unmarshal(data); err != nil {
-		return nil, malformed("%s", err.Error())
+	if d.resource == slim.Pods {
+		if pod := d.untroubledPod(data); pod != nil {
+			return pod, nil
+		}
 	}
-	return d.converter.FromTyped(typed), nil
+	d.typed.Reset()
+	if err := d.unmarshal(masks()[d.resource], data, d.typed); err != nil {
+		return nil, err
+	}
+	return d.converter.FromTyped(d.typed), nil
+}
+
+func (d *Decoder) unmarshal(m *mask, data []byte, into message) error {
+	var ok bool
+	if d.pruned, ok = m.prune(d.pruned[:0], data); !ok {
+		return errFraming
+	}
+	if err := into.Unmarshal(d.pruned); err != nil {
+		return malformed("%s", err.Error())
+	}
+	return nil
 }

@@ -203,20 +203,3 @@ func unwrap(wrapped []byte) ([]byte, error) {
 	}
 	return raw, nil
 }
-
-// field returns a length-delimited field of a message, or nil.
-func field(message []byte, want protowire.Number) []byte {
-	for len(message) > 0 {
-		number, kind, n := protowire.ConsumeField(message)
-		if n < 0 {
-			return nil
-		}
-		if number == want && kind == protowire.BytesType {
-			_, _, tag := protowire.ConsumeTag(message)
-			value, _ := protowire.ConsumeBytes(message[tag:])
-			return value
-		}
-		message = message[n:]
-	}
-	return nil
-}

@@ -37,13 +37,15 @@ type Event struct {
 type Decoder struct {
 	resource  slim.Resource
 	converter *slim.Converter
-	// raw and pruned are reused from one object to the next.
+	// These are reused from one object to the next.
+	typed       slim.Typed
+	pods        podMemory
 	raw, pruned []byte
 }
 
 // NewDecoder makes a Decoder.
 func NewDecoder(resource slim.Resource) *Decoder {
-	return &Decoder{resource: resource, converter: slim.NewConverter()}
+	return &Decoder{resource: resource, converter: slim.NewConverter(), typed: slim.NewTyped(resource)}
 }
 
 // Accept is the Accept header with which to ask for a resource.
@@ -79,7 +81,7 @@ func (d *Decoder) Watch(body io.Reader, contentType string, each func(Event)) er
 	return d.jsonWatch(body, each)
 }
 
-func (d *Decoder) release() { d.raw, d.pruned = nil, nil }
+func (d *Decoder) release() { d.raw, d.pruned, d.pods = nil, nil, podMemory{} }
 
 func isProtobuf(contentType string) bool {
 	return strings.HasPrefix(contentType, runtime.ContentTypeProtobuf)
