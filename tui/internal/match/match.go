@@ -1,0 +1,109 @@
+// Package match is the fuzzy filter.
+package match
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/sahilm/fuzzy"
+
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
+)
+
+// Query is a list of words, each of which must match one field of a row.
+type Query []Word
+
+// Word is one word of a Query, in lower case.
+type Word string
+
+// Parse splits what the user typed.
+func Parse(typed string) Query {
+	var query Query
+	for word := range strings.FieldsSeq(strings.ToLower(typed)) {
+		query = append(query, Word(word))
+	}
+	return query
+}
+
+// InName reports whether the word's letters appear in order in parts, read as one name. The fuzzy
+// library also scores each candidate, which is too slow for every finding on every key.
+func (w Word) InName(parts ...string) bool {
+	rest := string(w)
+	for _, part := range parts {
+		if rest, _ = consume(rest, part); rest == "" {
+			return true
+		}
+	}
+	return false
+}
+
+// InProse is InName for a phrase. The letters must lie close together, since any sentence holds
+// most short words if they may be scattered.
+func (w Word) InProse(phrase string) bool {
+	for {
+		rest, end := consume(string(w), phrase)
+		if rest != "" {
+			return false
+		}
+		const slack = 2
+		start := max(0, end-len(w)-slack)
+		if rest, _ = consume(string(w), phrase[start:end]); rest == "" {
+			return true
+		}
+		phrase = phrase[start+1:]
+	}
+}
+
+// consume strikes off the letters of word as it finds them in s, and returns the rest with the
+// offset in s after the last letter.
+func consume(word, s string) (rest string, end int) {
+	want, size := utf8.DecodeRuneInString(word)
+	for i, r := range s {
+		if r >= utf8.RuneSelf {
+			r = unicode.ToLower(r)
+		} else if 'A' <= r && r <= 'Z' {
+			r += 'a' - 'A'
+		}
+		if r != want {
+			continue
+		}
+		if word = word[size:]; word == "" {
+			_, size = utf8.DecodeRuneInString(s[i:])
+			return "", i + size
+		}
+		want, size = utf8.DecodeRuneInString(word)
+	}
+	return word, len(s)
+}
+
+// LightName marks what the query matches in a name.
+func (q Query) LightName(name text.Line) text.Line {
+	return q.light(name, func(w Word, s string) bool { return w.InName(s) })
+}
+
+// LightProse marks what the query matches in a phrase.
+func (q Query) LightProse(phrase text.Line) text.Line { return q.light(phrase, Word.InProse) }
+
+func (q Query) light(line text.Line, matches func(Word, string) bool) text.Line {
+	if len(q) == 0 {
+		return line
+	}
+	plain := line.String()
+	lower := strings.ToLower(plain)
+	var offsets []int
+	for _, word := range q {
+		if at := strings.Index(lower, string(word)); at >= 0 && len(lower) == len(plain) {
+			for i := range len(word) {
+				offsets = append(offsets, at+i)
+			}
+		} else if matches(word, plain) {
+			for _, found := range fuzzy.Find(string(word), []string{plain}) {
+				offsets = append(offsets, found.MatchedIndexes...)
+			}
+		}
+	}
+	slices.Sort(offsets)
+	return line.Light(offsets)
+}

@@ -1,0 +1,107 @@
+package panes
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+)
+
+// Order is how a pane sorts its findings.
+type Order int
+
+// The orders.
+const (
+	WorstFirst Order = iota
+	newestFirst
+	byCluster
+	byName
+	orderCount
+)
+
+// Next is the order that follows when the user cycles through them.
+func (o Order) Next() Order { return (o + 1) % orderCount }
+
+func (o Order) String() string {
+	return [...]string{"worst first", "newest first", "by cluster", "by name"}[o]
+}
+
+// sort rearranges findings that are in board.Compare order, which breaks ties.
+func (o Order) sort(s *Scene, findings []*event.Finding) {
+	switch o {
+	case WorstFirst:
+		causesFirst(findings)
+	case newestFirst:
+		sortBy(findings, func(f *event.Finding) int64 { return -f.Since.UnixMilli() })
+	case byCluster:
+		groupBy(findings, func(f *event.Finding) string { return s.Name(f.Context) }, nil)
+	default:
+		groupBy(findings, func(f *event.Finding) string { return f.Object.Namespace }, func(group []*event.Finding) {
+			sortBy(group, func(f *event.Finding) string { return f.Object.Name })
+		})
+	}
+}
+
+// causesFirst moves effects to the end of their severity, so that one incident's many rows do
+// not bury another's cause.
+func causesFirst(findings []*event.Finding) {
+	var effects []*event.Finding
+	next := 0
+	for _, f := range findings {
+		if len(effects) > 0 && f.Severity != effects[0].Severity {
+			next += copy(findings[next:], effects)
+			effects = effects[:0]
+		}
+		if f.CausedBy != "" {
+			effects = append(effects, f)
+		} else {
+			findings[next] = f
+			next++
+		}
+	}
+	copy(findings[next:], effects)
+}
+
+// sortBy is a stable sort that reads each finding once.
+func sortBy[K cmp.Ordered](findings []*event.Finding, key func(*event.Finding) K) {
+	type keyed struct {
+		key   K
+		index int
+	}
+	keys := make([]keyed, len(findings))
+	for i, f := range findings {
+		keys[i] = keyed{key(f), i}
+	}
+	slices.SortFunc(keys, func(a, b keyed) int {
+		if order := cmp.Compare(a.key, b.key); order != 0 {
+			return order
+		}
+		return a.index - b.index
+	})
+	original := slices.Clone(findings)
+	for i, k := range keys {
+		findings[i] = original[k.index]
+	}
+}
+
+// groupBy is a stable sort for keys with few distinct values.
+func groupBy(findings []*event.Finding, key func(*event.Finding) string, within func([]*event.Finding)) {
+	groups := map[string][]*event.Finding{}
+	var names []string
+	for _, f := range findings {
+		name := key(f)
+		group, known := groups[name]
+		if !known {
+			names = append(names, name)
+		}
+		groups[name] = append(group, f)
+	}
+	slices.SortFunc(names, strings.Compare)
+	for _, name := range names {
+		if within != nil {
+			within(groups[name])
+		}
+		findings = findings[copy(findings, groups[name]):]
+	}
+}

@@ -1,0 +1,188 @@
+package panes
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
+)
+
+// A pane's findings, hidden resources and figures scroll apart, so that none pushes another out of sight.
+const sections = 3
+
+func (l *List) sizes() [sections]int {
+	return [sections]int{len(l.findings), len(l.hidden), len(l.overview)}
+}
+
+func (l *List) hasMatrix() bool {
+	return l.matrix != nil && (len(l.overview) > 0 || len(l.matrix.findings) > 0)
+}
+
+func (l *List) isCalm() bool {
+	return l.counts.Total() == 0 && (len(l.hidden) == 0 || len(l.coverage.whole) > 0 || l.outside > 0)
+}
+
+// Heights returns the lines that a pane needs for what is wrong, and those that would show it all.
+func (l *List) Heights() (needed, wanted int) {
+	fixed := 0
+	if l.isCalm() {
+		fixed++
+	}
+	if l.hasMatrix() {
+		fixed++
+	}
+	return fixed + len(l.findings) + len(l.hidden) + min(len(l.overview), 1), fixed + l.Len()
+}
+
+// Frame says where and how a pane is drawn.
+type Frame struct {
+	Box           text.Box
+	Width, Height int
+	Order         Order
+	Zoomed        bool
+}
+
+// Pane draws a list in its box, scrolled to its cursor. Height counts the lines inside the box.
+// For each of those, rows holds the index of its Row, or -1.
+func (s *Scene) Pane(l *List, cursor *Cursor, frame Frame) (lines []text.Line, rows []int) {
+	width := frame.Width - text.Inset
+	var top []text.Line
+	if l.isCalm() {
+		top = append(top, s.calm(l))
+	}
+	current := ""
+	if row := l.At(cursor.Index); row.Service != nil && frame.Box.Focused {
+		current = row.Service.Cell(cursor.Column).Context
+	}
+	var matrix *grid
+	if l.hasMatrix() {
+		matrix = s.newGrid(l, l.rowsAt(cursor.scroll(l, frame.Height-len(top)-1)), current, width, frame.Zoomed)
+		if heading := matrix.heading(); frame.Height > len(top)+len(heading) {
+			top = append(top, heading...)
+		}
+	}
+	shown := cursor.scroll(l, frame.Height-len(top))
+	body := text.Indent(top)
+	rows = slices.Repeat([]int{-1}, len(top))
+	for i, line := range s.draw(l, shown, matrix, cursor.Index, current, width) {
+		// Figures sit at the foot of the pane, where they stay put as findings come and go.
+		if firstFigure := len(l.findings) + len(l.hidden); matrix == nil && shown[i] >= firstFigure && i > 0 && shown[i-1] < firstFigure {
+			spare := frame.Height - len(top) - len(shown)
+			body, rows = append(body, make([]text.Line, spare)...), append(rows, slices.Repeat([]int{-1}, spare)...)
+		}
+		body = append(body, text.Row(line, width, frame.Box.Focused && shown[i] == cursor.Index))
+		rows = append(rows, shown[i])
+	}
+	frame.Box.Title, frame.Box.Aside = s.title(l, frame), s.aside(l, cursor, frame, shown)
+	return frame.Box.Draw(text.Pad(body, frame.Height), frame.Width), rows
+}
+
+func (l *List) rowsAt(indexes []int) []Row {
+	rows := make([]Row, len(indexes))
+	for i, index := range indexes {
+		rows[i] = l.At(index)
+	}
+	return rows
+}
+
+// scroll shares height among the sections, and returns the indexes of the rows in sight.
+func (c *Cursor) scroll(l *List, height int) []int {
+	sizes := l.sizes()
+	figures := height / 3
+	if l.Pane == event.Exports {
+		figures = 0
+	}
+	heights := text.Share(height, min(sizes[0], 1), min(sizes[1], max(1, height/4)), min(sizes[2], figures))
+	for i := range heights {
+		heights[i] += min(sizes[i]-heights[i], max(0, height-heights[0]-heights[1]-heights[2]))
+	}
+	first := 0
+	for i, size := range sizes {
+		if at := c.Index - first; at >= 0 && at < size && heights[i] == 0 && height > 0 {
+			heights[slices.Index(heights, slices.Max(heights))]--
+			heights[i]++
+		}
+		first += size
+	}
+	var shown []int
+	first = 0
+	for i, size := range sizes {
+		if at := c.Index - first; at >= 0 && at < size {
+			c.tops[i] = max(min(c.tops[i], at), at-heights[i]+1)
+		}
+		c.tops[i] = max(0, min(c.tops[i], size-heights[i]))
+		for row := range heights[i] {
+			shown = append(shown, first+c.tops[i]+row)
+		}
+		first += size
+	}
+	return shown
+}
+
+func (s *Scene) draw(l *List, shown []int, matrix *grid, selected int, current string, width int) []text.Line {
+	var findings []*event.Finding
+	var clusters []Row
+	var middle []text.Line
+	for i, row := range l.rowsAt(shown) {
+		switch {
+		case row.Hidden != nil:
+			middle = append(middle, s.hiddenRow(row.Hidden, width))
+		case matrix != nil && shown[i] == selected:
+			middle = append(middle, matrix.row(row, current))
+		case matrix != nil:
+			middle = append(middle, matrix.row(row, ""))
+		case row.Finding != nil:
+			findings = append(findings, row.Finding)
+		default:
+			clusters = append(clusters, row)
+		}
+	}
+	return slices.Concat(s.findingRows(findings, width), middle, s.clusterFigures(l.Pane, clusters, width))
+}
+
+// Line shows the counts that are not zero.
+func (c Counts) Line() text.Line {
+	var parts []text.Line
+	for i, count := range []int{c.Critical, c.Warning, c.Info} {
+		if severity := []event.Severity{event.Critical, event.Warning, event.Info}[i]; count > 0 {
+			parts = append(parts, text.Cat(Mark(severity), (Tone(severity)|text.Bold).Ofn("%d", count)))
+		}
+	}
+	if c.Muted > 0 {
+		parts = append(parts, text.Faint.Ofn("⊘%d muted", c.Muted))
+	}
+	return text.Join(space, parts...)
+}
+
+func (s *Scene) title(l *List, frame Frame) text.Line {
+	name := strings.ToUpper(string(l.Pane[:1])) + string(l.Pane[1:])
+	style := text.Plain | text.Bold
+	if frame.Box.Focused {
+		style |= text.Accent
+	}
+	return text.Join(space, text.Accent.Of(s.Keys.Key(keys.Name(l.Pane))), style.Of(name), l.counts.Line())
+}
+
+func (s *Scene) aside(l *List, cursor *Cursor, frame Frame, shown []int) text.Line {
+	var parts []text.Line
+	if frame.Order != WorstFirst {
+		parts = append(parts, text.Accent.Of(frame.Order.String()))
+	}
+	if l.outside > 0 && !l.isCalm() {
+		parts = append(parts, text.Faint.Ofn("%d filtered out", l.outside))
+	}
+	if blind := l.coverage.unseen + l.coverage.partial; blind > 0 && !l.isCalm() {
+		parts = append(parts, text.Warning.Ofn("◌%d", blind))
+	}
+	findingsShown, _ := slices.BinarySearch(shown, len(l.findings))
+	switch {
+	case frame.Box.Focused && len(shown) < l.Len():
+		parts = append(parts, text.Soft.Of(fmt.Sprintf("%d/%d", cursor.Index+1, l.Len())))
+	case findingsShown < len(l.findings):
+		parts = append(parts, text.Soft.Ofn("+%d more", len(l.findings)-findingsShown))
+	}
+	return text.Join(dot, parts...)
+}

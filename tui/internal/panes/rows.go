@@ -1,0 +1,159 @@
+package panes
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
+)
+
+// findingCells are the parts of a finding's row.
+type findingCells struct {
+	mark, context, object, reason, why, tags, age text.Line
+	dimmed                                        bool
+}
+
+func why(f *event.Finding) string { return cmp.Or(f.Brief, f.Summary, string(f.Reason)) }
+
+func (s *Scene) cells(f *event.Finding) findingCells {
+	_, current := s.lastSeen(f)
+	c := findingCells{
+		mark: s.mark(f), context: s.Context(f.Context), object: s.path(f.Object), tags: s.tags(f),
+		reason: s.Query.LightProse(text.Faint.Of(string(f.Reason))),
+		why:    text.Cat(s.Query.LightProse(Tone(f.Severity).Of(why(f))), text.Soft.Of(s.reach(f))),
+		age:    text.Soft.Of(s.age(f)), dimmed: !current || s.Muted(f),
+	}
+	if s.Board.Cause(f) != nil {
+		c.why = text.Cat(text.Faint.Of("↳ "), c.why)
+	}
+	if !f.Ended.IsZero() {
+		c.why, c.dimmed = text.Soft.Of(lasted(f)+" "+s.age(f)), false
+		c.age = text.Faint.Of(wholeMinutes(s.Now.Sub(f.Ended)) + " ago")
+	}
+	return c
+}
+
+func lasted(f *event.Finding) string {
+	if f.Reason == event.TrafficToLostNode {
+		return "resolved; traffic exposed"
+	}
+	return "resolved; lost for"
+}
+
+func (s *Scene) mark(f *event.Finding) text.Line {
+	switch {
+	case !f.Ended.IsZero():
+		return text.Good.Of("✔")
+	case s.Muted(f):
+		return text.Faint.Of("⊘")
+	}
+	return Mark(f.Severity)
+}
+
+// reach adds what the brief leaves out: a volume's zones, or the Services that a node exposes.
+func (s *Scene) reach(f *event.Finding) string {
+	if f.Pane == event.Volumes && len(f.Zones) > 0 && !strings.Contains(f.Brief, f.Zones[0]) {
+		return " · " + strings.Join(f.Zones, ", ")
+	}
+	if f.Object.Kind != "Node" {
+		return ""
+	}
+	var services []string
+	add := func(object event.Ref) {
+		if object.Kind == "Service" && !slices.Contains(services, object.Path()) {
+			services = append(services, object.Path())
+		}
+	}
+	for _, effect := range s.Board.Effects(f.ID) {
+		add(effect.Object)
+	}
+	for _, related := range f.Related {
+		add(related)
+	}
+	if len(services) == 0 {
+		return ""
+	}
+	return " → " + text.Some(services, 2)
+}
+
+func (s *Scene) tags(f *event.Finding) text.Line {
+	var tags []text.Line
+	if f.Count > 1 {
+		tags = append(tags, text.Warning.Ofn("×%d", f.Count))
+	}
+	if left := s.eviction(f); left != "" {
+		tags = append(tags, text.Warning.Of("evict "+left))
+	}
+	for _, action := range s.offered(f) {
+		tags = append(tags, (text.Accent | text.Bold).Of("["+s.Keys.Key(action)+"]"))
+	}
+	return text.Join(space, tags...)
+}
+
+// eviction is the countdown to a finding's deadline, or "" when it has none.
+func (s *Scene) eviction(f *event.Finding) string {
+	if f.Deadline.IsZero() || !f.Ended.IsZero() {
+		return ""
+	}
+	until, current := s.lastSeen(f)
+	switch left := f.Deadline.Sub(until); {
+	case left <= 0:
+		return "due"
+	case !current:
+		return "in ‖" + text.Duration(left)
+	default:
+		return "in " + s.running(left)
+	}
+}
+
+// offered lists the actions that can help and may run.
+func (s *Scene) offered(f *event.Finding) []keys.Name {
+	var names []keys.Name
+	for _, name := range []keys.Name{keys.PinZone, keys.ReExport} {
+		if f.Offers(string(name)) && f.Ended.IsZero() && s.Writable(f.Context) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (s *Scene) findingRows(findings []*event.Finding, width int) []text.Line {
+	all := make([]findingCells, len(findings))
+	var context, object, reason, why, age int
+	for i, f := range findings {
+		c := s.cells(f)
+		all[i] = c
+		context, object, reason = max(context, c.context.Width()), max(object, c.object.Width()), max(reason, c.reason.Width())
+		why, age = max(why, c.why.Width()+c.tags.Width()+1), max(age, c.age.Width())
+	}
+	gap := 1
+	if width >= 70 {
+		gap = 2
+	}
+	context = min(context, max(width/5, 8))
+	room := width - 2 - context - age - 2*gap - 1
+	// The cause counts double against the name, which the detail box repeats in full.
+	shares := text.Share(room, object, (why+1)/2, why/2)
+	object = shares[0]
+	lines := make([]text.Line, len(all))
+	for i, c := range all {
+		line := text.Cat(c.mark, space, c.context.Elide(context).Fit(context+gap), c.object.Elide(object).Fit(object+gap))
+		if room-object-why >= reason+gap {
+			line = text.Cat(line, c.reason.Fit(reason+gap))
+		}
+		lines[i] = c.finish(line, width)
+	}
+	return lines
+}
+
+// finish completes a row whose first columns are in start.
+func (c findingCells) finish(start text.Line, width int) text.Line {
+	line := text.Cat(start, text.Spread(c.why, text.Join(space, c.tags, c.age), width-start.Width()))
+	if c.dimmed {
+		return line.Dimmed()
+	}
+	return line
+}

@@ -1,0 +1,130 @@
+// Package panes draws a board: the four panes, the header and the details of a row.
+package panes
+
+import (
+	"slices"
+	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/board"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/match"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
+)
+
+// Scene is what one frame is drawn from.
+type Scene struct {
+	Board   *board.Board
+	Now     time.Time
+	Aliases map[string]string
+	Keys    *keys.Map
+	Query   match.Query
+	Muted   func(*event.Finding) bool
+	// Writable reports whether actions may run in a context.
+	Writable func(context string) bool
+	// Ticking is set by drawing a clock that shows seconds. A screen without one can sleep longer.
+	Ticking bool
+}
+
+// Name is a context's alias, or its own name.
+func (s *Scene) Name(context string) string {
+	if alias := s.Aliases[context]; alias != "" {
+		return alias
+	}
+	return context
+}
+
+// Context is a context's name in its colour.
+func (s *Scene) Context(context string) text.Line {
+	return s.Query.LightName(text.Hue(context).Of(s.Name(context)))
+}
+
+func (s *Scene) names(contexts []string) []string {
+	names := make([]string, len(contexts))
+	for i, context := range contexts {
+		names[i] = s.Name(context)
+	}
+	return names
+}
+
+func (s *Scene) path(object event.Ref) text.Line {
+	line := text.Plain.Of(object.Name)
+	if object.Namespace != "" {
+		line = text.Cat(text.Soft.Of(object.Namespace+"/"), line)
+	}
+	return s.Query.LightName(line)
+}
+
+// running writes a duration that changes as time passes.
+func (s *Scene) running(d time.Duration) string {
+	s.Ticking = s.Ticking || d < text.SecondsShownUntil
+	return text.Duration(d)
+}
+
+func (s *Scene) ago(t time.Time) string { return s.running(s.Now.Sub(t)) }
+
+func (s *Scene) seen(context string) bool {
+	cluster := s.Board.Cluster(context)
+	return cluster == nil || cluster.State.Seen()
+}
+
+// lastSeen returns the time up to which a finding is known to hold, and whether that is now.
+func (s *Scene) lastSeen(f *event.Finding) (time.Time, bool) {
+	cluster := s.Board.Cluster(f.Context)
+	if cluster == nil {
+		return s.Now, true
+	}
+	if !cluster.State.Seen() {
+		return f.Since.Add(s.Board.Age(f, s.Now)), false
+	}
+	for _, gap := range cluster.Gaps {
+		if gap.Since.After(f.Since) && slices.Contains(gap.Panes, f.Pane) {
+			return gap.Since, false
+		}
+	}
+	return s.Now, true
+}
+
+// age is how long a finding has lasted. The clock stops while the finding is not seen.
+func (s *Scene) age(f *event.Finding) string {
+	if f.Since.IsZero() {
+		return "?"
+	}
+	estimate := ""
+	if f.Estimated {
+		estimate = "~"
+	}
+	if !f.Ended.IsZero() {
+		return estimate + text.Duration(f.Ended.Sub(f.Since))
+	}
+	if until, current := s.lastSeen(f); !current {
+		return "‖" + text.Duration(until.Sub(f.Since))
+	}
+	return estimate + s.ago(f.Since)
+}
+
+// Mark is a severity's symbol in its colour.
+func Mark(severity event.Severity) text.Line {
+	switch severity {
+	case event.Critical:
+		return text.Critical.Of("✖")
+	case event.Warning:
+		return text.Warning.Of("▲")
+	}
+	return text.Soft.Of("•")
+}
+
+// Tone is a severity's colour.
+func Tone(severity event.Severity) text.Style { return Mark(severity)[0].Style() }
+
+// Hint shows a key with what it does.
+func Hint(key, label string) text.Line {
+	return text.Cat((text.Accent | text.Bold).Of(key), text.Soft.Of(" "+label))
+}
+
+func (s *Scene) hint(name keys.Name, label string) text.Line { return Hint(s.Keys.Key(name), label) }
+
+var (
+	space = text.Space(1)
+	dot   = text.Faint.Of(" · ")
+)
