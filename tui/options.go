@@ -13,6 +13,7 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/plan"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/recording"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/theme"
 )
@@ -40,6 +41,10 @@ type Options struct {
 	// Recording is set while recording, and returns what keeps the recorder from writing, or nil.
 	// It is called for every frame.
 	Recording func() error
+	// Rewind opens what has been recorded so far. The screen closes it.
+	Rewind func() (*recording.Timeline, error)
+	// Replay is played instead of Events. The caller closes it.
+	Replay *recording.Timeline
 
 	// Login runs a context's login while the screen is suspended, and reconnects.
 	Login func(ctx context.Context, contextName string, stdin io.Reader, stdout, stderr io.Writer) error
