@@ -1,0 +1,59 @@
+package report
+
+import (
+	"slices"
+	"time"
+)
+
+// period has a zero until while it lasts.
+type period struct{ from, until time.Time }
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// clip returns the part of p that is within the report's times.
+func (r *Report) clip(p period) (period, bool) {
+	if p.until.IsZero() {
+		p.until = r.Until
+	}
+	p = period{later(p.from, r.From), earlier(p.until, r.Until)}
+	return p, !p.from.After(p.until)
+}
+
+// union merges the periods that overlap, and puts them in order.
+func union(periods []period) []period {
+	slices.SortFunc(periods, func(a, b period) int { return a.from.Compare(b.from) })
+	var merged []period
+	for _, p := range periods {
+		if last := len(merged) - 1; last >= 0 && !p.from.After(merged[last].until) {
+			merged[last].until = later(merged[last].until, p.until)
+		} else {
+			merged = append(merged, p)
+		}
+	}
+	return merged
+}
+
+func length(periods []period) time.Duration {
+	var total time.Duration
+	for _, p := range periods {
+		total += p.until.Sub(p.from)
+	}
+	return total
+}
+
+// shared is how long two unions overlap.
+func shared(a, b []period) time.Duration {
+	return length(a) + length(b) - length(union(slices.Concat(a, b)))
+}
