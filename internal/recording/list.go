@@ -6,7 +6,15 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/xdg"
 )
+
+// Dir is where automatic recordings are kept. It may not exist yet.
+func Dir() (string, error) {
+	state, err := xdg.StateDir()
+	return filepath.Join(state, "recordings"), err
+}
 
 // Run is the segments that one process recorded automatically.
 type Run struct {
@@ -15,6 +23,16 @@ type Run struct {
 	// Written is when its last segment was last written.
 	Written time.Time
 }
+
+// Pattern names the run's files to a shell: its one path, or a glob.
+func (r Run) Pattern() string {
+	if len(r.Paths) == 1 {
+		return r.Paths[0]
+	}
+	return filepath.Join(filepath.Dir(r.Paths[0]), runOf(r.Paths[0])+"-*"+extension)
+}
+
+func runOf(path string) string { return segmentName.FindStringSubmatch(filepath.Base(path))[1] }
 
 // List returns the automatic recordings in dir, by when they were last written, oldest first.
 func List(dir string) ([]Run, error) {
@@ -25,7 +43,7 @@ func List(dir string) ([]Run, error) {
 	var runs []Run
 	previous := ""
 	for _, segment := range slices.DeleteFunc(segments, func(info fs.FileInfo) bool { return info.Size() == 0 }) {
-		if name := segmentName.FindStringSubmatch(segment.Name())[1]; name != previous {
+		if name := runOf(segment.Name()); name != previous {
 			runs, previous = append(runs, Run{}), name
 		}
 		run := &runs[len(runs)-1]

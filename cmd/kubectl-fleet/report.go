@@ -1,0 +1,74 @@
+package main
+
+import (
+	"bufio"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/report"
+)
+
+func newReportCommand(a *app) *cobra.Command {
+	var options report.Options
+	var since, until string
+	format := "markdown"
+	cmd := &cobra.Command{
+		Use:   "report [FILE...]",
+		Short: "Draft a postmortem from a recording",
+		Long: `Writes a draft postmortem to stdout: incidents and their causes, a timeline, affected
+Services, endpoint lag, actions, notes, what was still open, and what was not observed.
+With no FILE it reads the latest recording. Several files merge into one timeline.
+
+` + timeHelp,
+		Example: `  # The latest recording, as a page with charts
+  kubectl fleet report -o html > review.html
+
+  # One hour of the night, fit to send to a vendor
+  kubectl fleet report night.jsonl.zst --since 02:30 --until 03:30 --redact`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			timeline, err := openRecordings(paths)
+			if err != nil {
+				return err
+			}
+			defer timeline.Close()
+			for _, damage := range timeline.Damages() {
+				a.warn(damage.String())
+			}
+			for _, flag := range []struct {
+				name, text string
+				value      *time.Time
+			}{{"since", since, &options.Since}, {"until", until, &options.Until}} {
+				if *flag.value, err = timeFlag(timeline, flag.name, flag.text); err != nil {
+					return err
+				}
+			}
+			options.Name = a.config.Name
+			draft, err := report.Build(cmd.Context(), timeline, options)
+			if err != nil {
+				return err
+			}
+			return a.writeReport(draft, format)
+		},
+	}
+	addChoice(cmd, &format, "output", "o", "Format", "markdown", "html", "json")
+	cmd.Flags().StringVar(&since, "since", "", "Leave out what ended before this `time`")
+	cmd.Flags().StringVar(&until, "until", "", "Leave out what happened after this `time`")
+	cmd.Flags().BoolVar(&options.Redact, "redact", false, "Replace names and addresses consistently, and omit free text")
+	return cmd
+}
+
+func (a *app) writeReport(draft *report.Report, format string) error {
+	write := draft.WriteMarkdown
+	switch format {
+	case "html":
+		write = draft.WriteHTML
+	case "json":
+		write = draft.WriteJSON
+	}
+	out := bufio.NewWriter(a.Out)
+	if err := write(out); err != nil {
+		return err
+	}
+	return out.Flush()
+}
