@@ -1,0 +1,106 @@
+package sim
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+// kind is a served resource. Built-in objects are stored as protobuf, and custom ones as JSON.
+type kind struct {
+	schema.GroupVersionKind
+
+	plural             string
+	namespaced, custom bool
+}
+
+// builtinKinds are those that are watched, and those that only the actions read.
+var builtinKinds = func() []*kind {
+	kinds := []*kind{
+		{GroupVersionKind: schema.GroupVersionKind{Group: "apps", Version: "v1", Kind: "ReplicaSet"}, plural: "replicasets", namespaced: true},
+		{GroupVersionKind: schema.GroupVersionKind{Group: "apps", Version: "v1", Kind: "DaemonSet"}, plural: "daemonsets", namespaced: true},
+	}
+	for resource := range slim.ResourceCount {
+		k := kindOf(resource)
+		if !k.custom && !slices.ContainsFunc(kinds, func(known *kind) bool { return *known == *k }) {
+			kinds = append(kinds, k)
+		}
+	}
+	return kinds
+}()
+
+func kindOf(resource slim.Resource) *kind {
+	info := resource.Info()
+	return &kind{
+		GroupVersionKind: schema.GroupVersionKind{Group: info.Group, Version: info.Versions[0], Kind: info.Kind},
+		plural:           info.Plural, namespaced: info.Namespaced, custom: info.Custom,
+	}
+}
+
+func groupKindOf(object Object) schema.GroupKind {
+	kinds, _, err := scheme.Scheme.ObjectKinds(object)
+	must(err)
+	return kinds[0].GroupKind()
+}
+
+func (k *kind) resource() schema.GroupResource {
+	return schema.GroupResource{Group: k.Group, Resource: k.plural}
+}
+
+func (k *kind) empty() Object {
+	if k.custom {
+		u := new(unstructured.Unstructured)
+		u.SetGroupVersionKind(k.GroupVersionKind)
+		return u
+	}
+	object, err := scheme.Scheme.New(k.GroupVersionKind)
+	must(err)
+	return object.(Object)
+}
+
+func (k *kind) encode(object Object) []byte {
+	if k.custom {
+		return mustJSON(object)
+	}
+	encoded, err := object.(slim.Typed).Marshal()
+	must(err)
+	return encoded
+}
+
+func (k *kind) mustDecode(encoded []byte) Object {
+	object := k.empty()
+	if k.custom {
+		must(json.Unmarshal(encoded, object))
+	} else {
+		must(object.(slim.Typed).Unmarshal(encoded))
+	}
+	return object
+}
+
+func (k *kind) toJSON(encoded []byte) []byte {
+	if k.custom {
+		return encoded
+	}
+	object := k.mustDecode(encoded)
+	object.GetObjectKind().SetGroupVersionKind(k.GroupVersionKind)
+	return mustJSON(object)
+}
+
+func mustJSON[T any](value T) []byte {
+	encoded, err := json.Marshal(value)
+	must(err)
+	return encoded
+}
+
+// must is for errors that only a mistake in this program can cause, never a request.
+func must(err error) {
+	if err != nil {
+		panic(fmt.Errorf("sim: %w", err))
+	}
+}

@@ -1,0 +1,143 @@
+package sim
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+	"sort"
+	"strconv"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/uuid"
+)
+
+type key struct{ namespace, name string }
+
+func keyOf(object Object) key { return key{object.GetNamespace(), object.GetName()} }
+
+// record is one version of an object. It is kept encoded, which costs the garbage collector
+// little and makes a protobuf list a plain copy.
+type record struct {
+	key
+
+	uid     types.UID
+	created metav1.Time
+	version uint64
+	labels  labels.Set
+	encoded []byte
+	// decoded is filled on first use, under the cluster's lock.
+	decoded Object
+}
+
+// change is one write. before is nil for a creation; for a deletion, after is the object's last state.
+type change struct {
+	before, after *record
+	deleted       bool
+}
+
+// table holds the objects of one kind. The cluster's lock guards it.
+type table struct {
+	kind    *kind
+	records map[key]*record
+	// sorted is nil after a write. A slice that has been handed out is never changed.
+	sorted []*record
+	// paging holds the snapshots of lists that have pages left, by resourceVersion.
+	paging map[uint64][]*record
+
+	// history holds every change after the version compacted.
+	history      []change
+	historyLimit int
+	compacted    uint64
+	// written is closed by the next write. It is nil while nobody waits.
+	written chan struct{}
+}
+
+func newTable(k *kind, historyLimit int) *table {
+	return &table{kind: k, records: map[key]*record{}, paging: map[uint64][]*record{}, historyLimit: historyLimit}
+}
+
+func (t *table) shared(r *record) Object {
+	if r.decoded == nil {
+		r.decoded = t.kind.mustDecode(r.encoded)
+	}
+	return r.decoded
+}
+
+func (t *table) inOrder() []*record {
+	if t.sorted == nil {
+		t.sorted = slices.SortedFunc(maps.Values(t.records), func(a, b *record) int {
+			return cmp.Or(cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.name, b.name))
+		})
+	}
+	return t.sorted
+}
+
+func (t *table) log(c change) {
+	t.sorted = nil
+	if len(t.history) >= 2*t.historyLimit {
+		t.compacted = t.history[t.historyLimit-1].after.version
+		t.history = slices.Clone(t.history[t.historyLimit:])
+	}
+	t.history = append(t.history, c)
+	t.wake()
+}
+
+func (t *table) wake() {
+	if t.written != nil {
+		close(t.written)
+		t.written = nil
+	}
+}
+
+// since returns the changes after version, and a channel that is closed when there are more.
+func (t *table) since(version uint64) ([]change, <-chan struct{}) {
+	if t.written == nil {
+		t.written = make(chan struct{})
+	}
+	first := sort.Search(len(t.history), func(i int) bool { return t.history[i].after.version > version })
+	return t.history[first:], t.written
+}
+
+func (c *Cluster) newRecord(t *table, object Object) *record {
+	c.version++
+	object.SetResourceVersion(strconv.FormatUint(c.version, 10))
+	return &record{
+		key: keyOf(object), uid: object.GetUID(), created: object.GetCreationTimestamp(), version: c.version,
+		labels: maps.Clone(object.GetLabels()), encoded: t.kind.encode(object),
+	}
+}
+
+func (c *Cluster) put(t *table, object Object) {
+	before := t.records[keyOf(object)]
+	uid, created := object.GetUID(), object.GetCreationTimestamp()
+	if before != nil {
+		uid, created = cmp.Or(uid, before.uid), cmp.Or(created, before.created)
+	}
+	if uid == "" {
+		uid = uuid.NewUUID()
+	}
+	object.SetUID(uid)
+	object.SetCreationTimestamp(cmp.Or(created, metav1.NewTime(c.Now())))
+	after := c.newRecord(t, object)
+	t.records[after.key] = after
+	t.log(change{before: before, after: after})
+}
+
+// replace writes an edited copy of stored, and ends a deletion that only a finalizer held up.
+func (c *Cluster) replace(t *table, stored *record, object Object) {
+	switch grace := object.GetDeletionGracePeriodSeconds(); {
+	case bytes.Equal(t.kind.encode(object), stored.encoded):
+	case object.GetDeletionTimestamp() != nil && len(object.GetFinalizers()) == 0 && (grace == nil || *grace == 0):
+		c.remove(t, stored)
+	default:
+		c.put(t, object)
+	}
+}
+
+func (c *Cluster) remove(t *table, stored *record) {
+	delete(t.records, stored.key)
+	t.log(change{before: stored, after: c.newRecord(t, t.kind.mustDecode(stored.encoded)), deleted: true})
+}
