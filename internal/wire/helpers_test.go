@@ -106,6 +106,8 @@ func newFiller(t testing.TB, seed int64) *randfill.Filler {
 		},
 		func(v *intstr.IntOrString, c randfill.Continue) { *v = intstr.Parse([]string{"http", "80"}[c.Intn(2)]) },
 		func(n *int32, c randfill.Continue) { *n = c.Int31n(20) },
+		func(at *metav1.Time, c randfill.Continue) { *at = metav1.Unix(c.Int63n(2e9), 0) },
+		func(at *metav1.MicroTime, c randfill.Continue) { at.Time = metav1.Unix(c.Int63n(2e9), 0).Time },
 		func(*metav1.FieldsV1, randfill.Continue) {},
 		func(*metav1.TypeMeta, randfill.Continue) {},
 		oneOf(corev1.PodPending, corev1.PodRunning, corev1.PodRunning, corev1.PodSucceeded, corev1.PodFailed),
