@@ -16,6 +16,7 @@ import (
 func providerFetch(config *rest.Config, settings []byte) fetchFunc {
 	// client-go caches a provider by address, which would hide a new token in the kubeconfig.
 	address := fmt.Sprintf("%s#%x", config.Host, sha256.Sum256(settings))
+	config = rest.CopyConfig(config)
 	name := config.AuthProvider.Name
 	sign := func(ctx context.Context) (*Credential, error) {
 		provider, err := rest.GetAuthProvider(address, config.AuthProvider, config.AuthConfigPersister)
