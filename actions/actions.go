@@ -19,8 +19,8 @@ type Options struct {
 	Contexts []*kubeconfig.Context
 	// Clustersets maps a context to the set that the user put it in.
 	Clustersets map[string]string
-	// Protected names the contexts in which any change needs the context's name typed.
-	Protected []string
+	// Protected says in which contexts any change needs the context's name typed. Nil means in none.
+	Protected func(context string) bool
 	// Journal defaults to the user's.
 	Journal *journal.Journal
 }

@@ -73,7 +73,7 @@ func (c *change) finish(ctx context.Context) {
 			preview.Refusal = c.check(ctx, (*write).rejected)
 		}
 	}
-	preview.TypeContext = slices.Contains(c.planner.Protected, c.client.Name())
+	preview.TypeContext = c.planner.Protected != nil && c.planner.Protected(c.client.Name())
 	for _, w := range c.writes {
 		preview.Steps = append(preview.Steps, w.Step)
 		preview.TypeContext = preview.TypeContext || w.verb == verbDelete

@@ -50,7 +50,7 @@ records what it saw. With no terminal on stdout it prints "status" instead.`,
 	a.addWriteFlags(root)
 
 	addGroup(root, groupLook, "Look:")
-	addGroup(root, groupAct, "Mend:")
+	addGroup(root, groupAct, "Mend:", newPinZoneCommand(a), newReExportCommand(a), newUndoCommand(a))
 	addGroup(root, groupReview, "Review:", newReportCommand(a), newRecordingsCommand(a))
 	addGroup(root, groupSetUp, "Set up:", newCompletionCommand(a), newVersionCommand(a))
 	setUpHelp(root)

@@ -1,0 +1,182 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/mcs"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/plan"
+)
+
+const defaultWait = 30 * time.Second
+
+// actionFlags are those that every action takes.
+type actionFlags struct {
+	request     plan.Request
+	dryRun, yes bool
+	wait        time.Duration
+}
+
+func (a *app) addActionFlags(cmd *cobra.Command, f *actionFlags) {
+	a.addClusterFlags(cmd)
+	a.addWriteFlags(cmd)
+	flags := cmd.Flags()
+	flags.BoolVar(&f.dryRun, "dry-run", false, "Show the preview, and change nothing")
+	flags.BoolVarP(&f.yes, "yes", "y", false, "Confirm, also where the context's name would be typed; needed without a terminal")
+	flags.Lookup("context").Usage = "The context to change, by `name` or alias (default the current one)"
+	flags.Lookup("contexts").Usage = "Where to look for an export's peers, as a `list` of names, globs, /regex/, @groups and ^exclusions (default all)"
+	flags.Lookup("namespace").Usage = "The object's namespace, by `name` (default the context's)"
+	flags.Lookup("all-namespaces").Hidden, flags.Lookup("request-timeout").Hidden = true, true
+	cmd.ValidArgsFunction = cobra.NoFileCompletions
+	if f.request.Action == event.Undo {
+		flags.BoolVar(&f.request.Force, "force", false, "Restore an export even though its context now has another address")
+		return
+	}
+	f.wait = defaultWait
+	flags.BoolVar(&f.request.Force, "force", false, "Go ahead although the verdict is useless, harmful or unknown")
+	flags.Var(&duration{&f.wait}, "wait", "How long to wait for recovery; 0 skips it")
+}
+
+func newPinZoneCommand(a *app) *cobra.Command {
+	f := &actionFlags{request: plan.Request{Action: event.PinZone}}
+	cmd := &cobra.Command{
+		Use:   "pin-zone KIND/NAME",
+		Short: "Pin a workload to the zone that its volumes are in",
+		Long: `Replaces the zone constraints of a Deployment, StatefulSet or CronJob, and keeps all others.
+A pod or a claim stands for its workload. It refuses where a pin cannot help, and never
+deletes a claim or a volume. It exits 0 when applied or previewed, and 1 otherwise.`,
+		Example: `  # See what would change
+  kubectl fleet pin-zone statefulset/pg --context eu-2 -n db --dry-run
+
+  # Name the zone of a disk whose volume does not state it
+  kubectl fleet pin-zone pvc/data --zone eu-west-1b --context eu-2 -n db`,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if f.request.Target, err = parseWorkload(args); err != nil {
+				return usageError(cmd, err)
+			}
+			return a.act(cmd.Context(), f)
+		},
+	}
+	cmd.Flags().StringVar(&f.request.Zone, "zone", "", "The `zone` to pin to (default the one that works)")
+	a.addActionFlags(cmd, f)
+	return cmd
+}
+
+func newReExportCommand(a *app) *cobra.Command {
+	f := &actionFlags{request: plan.Request{Action: event.ReExport}}
+	cmd := &cobra.Command{
+		Use:   "re-export NAME",
+		Short: "Delete and create a ServiceExport whose status is stale",
+		Long: `Deletes a ServiceExport, waits for any finalizer, and creates it again with its spec, labels,
+annotations and owners. It reads the export's peers in the other contexts, and refuses where
+that would be useless or harmful. It exits 0 when applied or previewed, and 1 otherwise.`,
+		Example: `  # Try the gentle form first: it only sets an annotation
+  kubectl fleet re-export web --nudge --context eu-2 -n shop
+
+  # Name the API where a cluster has several
+  kubectl fleet re-export serviceexport.net.gke.io/web --context eu-2 -n shop`,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if f.request.Target, err = parseExport(args); err != nil {
+				return usageError(cmd, err)
+			}
+			return a.act(cmd.Context(), f)
+		},
+	}
+	cmd.Flags().BoolVar(&f.request.Nudge, "nudge", false, "Only set an annotation, so that the controller looks again")
+	a.addActionFlags(cmd, f)
+	return cmd
+}
+
+func newUndoCommand(a *app) *cobra.Command {
+	f := &actionFlags{request: plan.Request{Action: event.Undo}}
+	var list bool
+	cmd := &cobra.Command{
+		Use:   "undo [ID]",
+		Short: "Take back an action, or finish one that was interrupted",
+		Long: `Restores what an action replaced, from the journal, unless somebody has changed those fields
+since. With no ID it takes the context's latest action that has not been undone.`,
+		Example: `  # See what was done
+  kubectl fleet undo --list
+
+  # Take back the latest action in a context
+  kubectl fleet undo --context eu-2`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case len(args) > 1 || list && len(args) > 0:
+				return usageError(cmd, errors.New("undo takes one ID, or --list, or neither"))
+			case list:
+				return a.listJournal()
+			case len(args) == 1:
+				f.request.Entry = args[0]
+			}
+			return a.act(cmd.Context(), f)
+		},
+	}
+	cmd.Flags().BoolVar(&list, "list", false, "Show the journal, the newest entry first")
+	a.addActionFlags(cmd, f)
+	return cmd
+}
+
+// pinTargets maps the spellings that kubectl takes to kinds.
+var pinTargets = map[string][]string{
+	"Deployment":            {"deployment", "deployments", "deploy"},
+	"StatefulSet":           {"statefulset", "statefulsets", "sts"},
+	"CronJob":               {"cronjob", "cronjobs", "cj"},
+	"Job":                   {"job", "jobs"},
+	"ReplicaSet":            {"replicaset", "replicasets", "rs"},
+	"Pod":                   {"pod", "pods", "po"},
+	"PersistentVolumeClaim": {"persistentvolumeclaim", "persistentvolumeclaims", "pvc", "claim"},
+}
+
+// parseWorkload takes KIND/NAME or KIND NAME, where NAME may be NAMESPACE/NAME as findings print it.
+func parseWorkload(args []string) (event.Ref, error) {
+	word, path, found := strings.Cut(strings.Join(args, "/"), "/")
+	if !found || len(args) > 2 {
+		return event.Ref{}, errors.New("pin-zone takes one KIND/NAME, such as statefulset/pg")
+	}
+	resource, group, _ := strings.Cut(strings.ToLower(word), ".")
+	for kind, spellings := range pinTargets {
+		if slices.Contains(spellings, resource) && slices.Contains([]string{"", "apps", "batch", "v1.apps", "v1.batch"}, group) {
+			return parsePath(event.Ref{Kind: kind}, path)
+		}
+	}
+	return event.Ref{}, fmt.Errorf("%q cannot be pinned: name a deployment, statefulset or cronjob, or a pod or pvc of one", word)
+}
+
+// parseExport takes NAME or NAMESPACE/NAME, either of which may follow "serviceexport[.GROUP]/".
+func parseExport(args []string) (event.Ref, error) {
+	if len(args) != 1 {
+		return event.Ref{}, errors.New("re-export takes the name of one ServiceExport")
+	}
+	ref := event.Ref{Kind: "ServiceExport"}
+	word, path, found := strings.Cut(args[0], "/")
+	resource, group, _ := strings.Cut(strings.ToLower(word), ".")
+	if !found || !slices.Contains([]string{"serviceexport", "serviceexports", "svcex", "svcexport"}, resource) {
+		return parsePath(ref, args[0])
+	}
+	groups := make([]string, len(mcs.ExportAPIs))
+	for i, api := range mcs.ExportAPIs {
+		groups[i] = api.Info().Group
+	}
+	if ref.Group = group; group != "" && !slices.Contains(groups, group) {
+		return ref, fmt.Errorf("%q is not an export API; use one of %s", group, strings.Join(groups, ", "))
+	}
+	return parsePath(ref, path)
+}
+
+func parsePath(ref event.Ref, path string) (event.Ref, error) {
+	parts := strings.Split(path, "/")
+	if len(parts) > 2 || slices.Contains(parts, "") {
+		return ref, fmt.Errorf("%q is not a name, or NAMESPACE/NAME", path)
+	}
+	if ref.Name = parts[len(parts)-1]; len(parts) == 2 {
+		ref.Namespace = parts[0]
+	}
+	return ref, nil
+}
