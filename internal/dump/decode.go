@@ -21,7 +21,9 @@ type piece struct {
 	data []byte
 	line int
 	yaml bool
-	in   *list
+	// entries tell where the items of a YAML list begin.
+	entries []entry
+	in      *list
 }
 
 type groupKind struct{ group, kind string }
@@ -55,8 +57,8 @@ func (h *header) clock() time.Time {
 	var newest time.Time
 	if kind := h.groupKind(); kind == (groupKind{"", "Event"}) || kind == (groupKind{"coordination.k8s.io", "Lease"}) {
 		for _, text := range []string{h.Spec.RenewTime, h.Series.LastObservedTime, h.LastTimestamp, h.DeprecatedLastTimestamp, h.EventTime} {
-			if at, err := time.Parse(time.RFC3339, text); err == nil && at.After(newest) {
-				newest = at.UTC()
+			if at := parseTime(text); at.After(newest) {
+				newest = at
 			}
 		}
 	}
@@ -122,11 +124,15 @@ func decode(p piece, converter *slim.Converter, l limits) *decoded {
 }
 
 func (d *decoded) convert(converter *slim.Converter) {
+	from := func(data []byte) (slim.Object, error) {
+		if strings.HasPrefix(d.APIVersion, eventsv1.GroupName+"/") {
+			return convertNewEvent(converter, data)
+		}
+		return converter.FromJSON(d.resource, data)
+	}
 	var err error
-	if strings.HasPrefix(d.APIVersion, eventsv1.GroupName+"/") {
-		d.object, err = convertNewEvent(converter, d.data)
-	} else {
-		d.object, err = converter.FromJSON(d.resource, d.data)
+	if d.object, err = from(d.data); err != nil {
+		d.object, err = from(respell(d.data))
 	}
 	switch {
 	case err != nil:

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
 )
 
 func TestEveryFormGivesTheSameObjects(t *testing.T) {
@@ -83,6 +85,28 @@ items:
 	}
 }
 
+func TestValuesThatAnotherToolRespelled(t *testing.T) {
+	fleet, at, err := readWith(defaultLimits, `apiVersion: coordination.k8s.io/v1
+kind: Lease
+metadata: {name: n1, namespace: kube-node-lease}
+spec: {renewTime: "2026-01-05T03:00:00Z"}
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: n1
+  creationTimestamp: 2026-01-05 05:00:00+02:00
+status:
+  conditions: [{type: Ready, status: True}]
+`, "-")
+	must(t, err)
+	objects := fleet[DefaultContext].objects
+	node, lease := objects["Node:n1"].(*slim.Node), objects["Lease:kube-node-lease/n1"].(*slim.Lease)
+	if !node.Ready().True() || !node.Created.Std().Equal(at) || !lease.Renewed.Equal(at) || at.Hour() != 3 {
+		t.Errorf("got %+v and %+v at %s", *node, *lease, at)
+	}
+}
+
 func TestOlderAndNewerAPIsOfAKind(t *testing.T) {
 	fleet, at, err := readWith(defaultLimits, listOf(
 		object("extensions/v1beta1", "Deployment", "shop", "web"),
@@ -99,23 +123,24 @@ func TestBrokenInputNamesThePlace(t *testing.T) {
 	good := asYAML(listOf(pod("a", "p1"), pod("a", "p2")))
 	pretty := indented(listOf(pod("a", "p1"), pod("a", "p2")))
 	for name, c := range map[string]struct{ text, want string }{
-		"YAML syntax":         {strings.Replace(good, "name: p2", "name: p2: x", 1), "line 11: invalid YAML: mapping values"},
-		"in a later document": {good + "---\na: b\n\tc: d\n", "line 18: invalid YAML"},
-		"after the items":     {strings.Replace(good, "kind: List", "kind: List: x", 1), "line 13: invalid YAML"},
-		"YAML cut short":      {good[:strings.Index(good, "kind: List")], "cut short"},
-		"JSON syntax":         {strings.Replace(pretty, `"p2"`, `p2`, 1), "line 17: invalid JSON"},
-		"missing comma":       {strings.Replace(pretty, "},\n        {", "}\n        {", 1), "line 12: invalid JSON"},
-		"JSON cut short":      {pretty[:200], "cut short"},
-		"gzip cut short":      {gzipped(t, good)[:40], "cut short"},
-		"wrong type":          {"\n\n" + asYAML(pod("a", "p")) + "spec: {containers: 3}\n", "line 3: Pod a/p: not a valid Pod"},
-		"no name":             {"apiVersion: v1\nkind: Pod\n", "line 1: a Pod has no metadata.name"},
-		"no apiVersion":       {"kind: Pod\nmetadata: {name: p}\n", "Pod p has no apiVersion"},
-		"item with no kind":   {listOf(`{"metadata":{"name":"p"}}`), "no kind"},
-		"describe":            {"Name:             web-1\nNamespace:        shop\nPriority:         0\n", "`kubectl describe`; save the objects themselves with `kubectl get"},
-		"table":               {"Warning: old\nNAME    READY   STATUS\nweb-1   1/1     Running\n", "a table, as `kubectl get` prints without -o yaml"},
-		"prose":               {"The pods were down all night.\n", "no Kubernetes objects"},
-		"empty":               {"", "no Kubernetes objects"},
-		"binary":              {"\x7fELF\x02\x01\x01\x00\x00", "not text"},
+		"YAML syntax":          {strings.Replace(good, "name: p2", "name: p2: x", 1), "line 11: invalid YAML: mapping values"},
+		"in a later document":  {good + "---\na: b\n\tc: d\n", "line 18: invalid YAML"},
+		"after the items":      {strings.Replace(good, "kind: List", "kind: List: x", 1), "line 13: invalid YAML"},
+		"YAML cut short":       {good[:strings.Index(good, "kind: List")], "cut short"},
+		"JSON syntax":          {strings.Replace(pretty, `"p2"`, `p2`, 1), "line 17: invalid JSON"},
+		"missing comma":        {strings.Replace(pretty, "},\n        {", "}\n        {", 1), "line 12: invalid JSON"},
+		"JSON cut short":       {pretty[:200], "cut short"},
+		"gzip cut short":       {gzipped(t, good)[:40], "cut short"},
+		"wrong type":           {"\n\n" + asYAML(pod("a", "p")) + "spec: {containers: 3}\n", "line 3: Pod a/p: not a valid Pod"},
+		"wrong type in a list": {strings.Replace(good, "    name: p2", "    labels: 3\n    name: p2", 1), "line 8: Pod a/p2"},
+		"no name":              {"apiVersion: v1\nkind: Pod\n", "line 1: a Pod has no metadata.name"},
+		"no apiVersion":        {"kind: Pod\nmetadata: {name: p}\n", "Pod p has no apiVersion"},
+		"item with no kind":    {listOf(`{"metadata":{"name":"p"}}`), "no kind"},
+		"describe":             {"Name:             web-1\nNamespace:        shop\nPriority:         0\n", "`kubectl describe`; save the objects themselves with `kubectl get"},
+		"table":                {"Warning: old\nNAME    READY   STATUS\nweb-1   1/1     Running\n", "a table, as `kubectl get` prints without -o yaml"},
+		"prose":                {"The pods were down all night.\n", "no Kubernetes objects"},
+		"empty":                {"", "no Kubernetes objects"},
+		"binary":               {"\x7fELF\x02\x01\x01\x00\x00", "not text"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join(writeTree(t, map[string]string{"in": c.text}), "in")

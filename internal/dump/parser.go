@@ -115,8 +115,12 @@ func (p *parser) unpack(d *decoded) error {
 	}
 	items := &list{}
 	items.name(&d.header)
-	for _, item := range d.Items {
-		if err := p.add(piece{data: item, line: d.line, in: items}); err != nil {
+	for i, item := range d.Items {
+		line := d.line
+		if len(d.entries) == len(d.Items) {
+			line = d.entries[i].line
+		}
+		if err := p.add(piece{data: item, line: line, in: items}); err != nil {
 			return err
 		}
 	}

@@ -119,7 +119,7 @@ func (d *yamlSplitter) handOn(number int) error {
 
 func (d *yamlSplitter) close() error {
 	if d.items == nil {
-		return d.parser.add(piece{data: d.text, line: d.start, yaml: true, in: d.parser.loose})
+		return d.parser.add(piece{data: d.text, line: d.start, yaml: true, entries: d.entries, in: d.parser.loose})
 	}
 	if d.inItems {
 		if err := d.handOn(d.start + d.handedOn + bytes.Count(d.text, []byte("\n"))); err != nil {

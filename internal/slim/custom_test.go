@@ -1,7 +1,6 @@
 package slim
 
 import (
-	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -52,7 +51,7 @@ func TestCustomResources(t *testing.T) {
 func TestExportsKeepOnlyVendorsMarks(t *testing.T) {
 	got, err := customFromJSON(AzureExports, []byte(`{"metadata":{"name":"x","annotations":{`+
 		`"networking.fleet.azure.com/weight":0,"kubectl.kubernetes.io/last-applied-configuration":"hunter2"}}}`))
-	if text := fmt.Sprint(got); err != nil || !strings.Contains(text, "weight=0") || strings.Contains(text, "hunter2") {
+	if text := got.(*Export).Marks.String(); err != nil || !strings.Contains(text, "weight=0") || strings.Contains(text, "hunter2") {
 		t.Errorf("got %s, %v", text, err)
 	}
 }
