@@ -2,45 +2,191 @@ package tui
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/match"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/panes"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
-	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/theme"
 )
 
+// model is the whole screen's state. Update draws each frame, and View only hands it over.
 type model struct {
-	ctx   context.Context
-	feed  *feed
-	theme *theme.Theme
+	// ctx ends with the program, and so bounds the work that keys start.
+	ctx     context.Context
+	options Options
+	keys    *keys.Map
+	feed    *feed
+	clock   func() time.Time
+	look    look
+
+	width, height int
+	scene         panes.Scene
+	listing       panes.Listing
+	scope         panes.Scope
+	orders        panes.Orders
+	cursors       [len(event.Panes)]panes.Cursor
+	focus         int
+	zoomed        bool
+	// steered is set by the first key or click. Until then the focus follows the worst finding.
+	steered bool
+	// modes are the open dialogs, the one that takes the keys last.
+	modes []mode
+
+	mutes   mutes
+	player  player
+	jobs    jobs
+	notices notices
+
+	frame   string
+	regions []region
+	// wakeAt is when the one timer that counts will fire.
+	wakeAt time.Time
 }
+
+// result is a message from work that a key started. It runs inside Update.
+type result func(*model) tea.Cmd
+
+type wakeMsg time.Time
 
 func newModel(ctx context.Context, options Options, getenv func(string) string) (*model, error) {
-	return &model{ctx, newFeed(options.Contexts), theme.New(theme.Dark, theme.NeedsASCII(getenv))}, nil
-}
-
-func (m *model) Init() tea.Cmd { return m.feed.next(m.ctx) }
-
-func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	switch msg := msg.(type) {
-	case changedMsg:
-		return m, m.feed.next(m.ctx)
-	case tea.KeyPressMsg:
-		if msg.String() == "q" || msg.String() == "ctrl+c" {
-			return m, tea.Quit
-		}
+	keyMap, err := keys.New(options.Keys)
+	if err != nil {
+		return nil, err
+	}
+	m := &model{
+		ctx: ctx, options: options, keys: keyMap, feed: newFeed(options.Contexts), clock: time.Now,
+		look: newLook(options, getenv), notices: notices{warnings: slices.Clone(options.Warnings)},
+	}
+	if options.Replay != nil {
+		m.startReplay()
 	}
 	return m, nil
 }
 
-func (m *model) View() tea.View {
+func (m *model) Init() tea.Cmd {
+	return tea.Batch(tea.RequestBackgroundColor, m.feed.next(m.ctx), m.findInterrupted())
+}
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	m.feed.mu.Lock()
 	defer m.feed.mu.Unlock()
-	lines := []text.Line{text.Accent.Of("fleet")}
-	for _, f := range m.feed.board.Findings() {
-		lines = append(lines, text.Plain.Of(f.Context+" "+f.Object.Path()+" "+string(f.Reason)+" "+f.Brief))
+	if m.scene.Board == nil {
+		m.refresh()
 	}
-	view := tea.NewView(m.theme.Render(lines))
+	// The message meets the rows as they were last drawn, which is what the user aimed at.
+	cmd := m.handle(msg)
+	m.refresh()
+	m.frame = m.look.theme.Render(m.draw())
+	return m, tea.Batch(cmd, m.ring(), m.sleep())
+}
+
+func (m *model) handle(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case changedMsg:
+		return m.feed.next(m.ctx)
+	case wakeMsg:
+		if time.Time(msg).Equal(m.wakeAt) {
+			m.wakeAt = time.Time{}
+		}
+		return m.play()
+	case result:
+		return msg(m)
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.BackgroundColorMsg:
+		m.look.setDark(msg.IsDark())
+	case tea.ColorProfileMsg:
+		m.look.setProfile(msg.Profile)
+	case tea.KeyPressMsg:
+		return m.press(msg)
+	case tea.PasteMsg:
+		if field, ok := m.top().(paster); ok {
+			field.paste(m, msg)
+		}
+	case tea.MouseWheelMsg:
+		return m.wheel(msg.Mouse())
+	case tea.MouseClickMsg:
+		return m.click(msg.Mouse())
+	}
+	return nil
+}
+
+func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
+	switch key.String() {
+	case "ctrl+c":
+		return tea.Quit
+	case "ctrl+z":
+		if m.keys.Find("ctrl+z") == "" {
+			return tea.Suspend
+		}
+	}
+	m.steer()
+	m.notices.toast = nil
+	if top := m.top(); top != nil {
+		return top.press(m, key)
+	}
+	return m.run(m.keys.Find(key.String()))
+}
+
+// steer hands the selection to the user: from now on it stays with its object.
+func (m *model) steer() {
+	m.steered = true
+	m.move(m.cursor().Index)
+}
+
+// refresh brings the scene and its rows up to the present, or to the replay's time.
+func (m *model) refresh() {
+	shown, now := m.feed.board, m.clock()
+	if m.player.timeline != nil {
+		shown, now = m.player.board, m.player.at
+	} else if !m.options.At.IsZero() {
+		now = m.options.At
+	}
+	m.scene = panes.Scene{
+		Board: shown, Now: now, Aliases: m.options.Aliases, Keys: m.keys, Query: match.Parse(m.scope.Filter),
+		Muted: m.muter(now), Writable: func(context string) bool { return m.readOnly(context) == "" },
+	}
+	if m.scope.Incident != "" && shown.Finding(m.scope.Incident) == nil {
+		m.scope.Incident = ""
+		m.say(text.Good.Of("✔ That incident is over; showing everything again"))
+	}
+	m.listing.Refresh(&m.scene, m.scope, m.orders, m.mutes.revision)
+	for i := range m.cursors {
+		m.cursors[i].Follow(&m.listing.Lists[i])
+	}
+	if !m.steered {
+		m.focus, _ = m.listing.Worst()
+	}
+}
+
+// sleep sets a timer for the next time that the screen changes by itself.
+func (m *model) sleep() tea.Cmd {
+	step := panes.Period
+	switch {
+	case m.player.playing:
+		step = playStep
+	case m.scene.Ticking && m.player.timeline == nil && m.options.At.IsZero(), m.notices.toast != nil:
+		step = time.Second
+	}
+	now := m.clock()
+	at := now.Truncate(step).Add(step)
+	if m.wakeAt.After(now) && !m.wakeAt.After(at) {
+		return nil
+	}
+	m.wakeAt = at
+	return tea.Tick(at.Sub(now), func(time.Time) tea.Msg { return wakeMsg(at) })
+}
+
+func (m *model) View() tea.View {
+	view := tea.NewView(m.frame)
 	view.AltScreen = true
+	if !m.options.NoMouse {
+		view.MouseMode = tea.MouseModeCellMotion
+	}
 	return view
 }

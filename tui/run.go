@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 )
@@ -26,7 +27,10 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	go m.feed.run(ctx, options.Events)
+	// The feed outlives ctx, since whoever publishes a last action may be waiting to send it Events.
+	feeding, stopFeeding := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopFeeding()
+	go m.feed.run(feeding, options.Events)
 
 	settings := []tea.ProgramOption{tea.WithContext(ctx)}
 	if options.Input != nil {
@@ -36,8 +40,28 @@ func Run(ctx context.Context, options Options) error {
 		settings = append(settings, tea.WithOutput(options.Output))
 	}
 	_, err = tea.NewProgram(m, settings...).Run()
-	if err == nil || errors.Is(err, tea.ErrInterrupted) || ctx.Err() != nil && !errors.Is(err, tea.ErrProgramPanic) {
+	asked := errors.Is(err, tea.ErrInterrupted) || ctx.Err() != nil && !errors.Is(err, tea.ErrProgramPanic)
+	stop()
+	m.windUp()
+	if err == nil || asked {
 		return nil
 	}
 	return fmt.Errorf("the screen stopped: %w", err)
+}
+
+// windUp gives cancelled actions a moment to say how far they came.
+func (m *model) windUp() {
+	const patience = 3 * time.Second
+	if m.rewound() {
+		m.returnToNow()
+	}
+	done := make(chan struct{})
+	go func() {
+		m.jobs.running.Wait()
+		close(done)
+	}()
+	select {
+	case <-done:
+	case <-time.After(patience):
+	}
 }

@@ -1,0 +1,185 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/plan"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
+)
+
+const planTimeout = time.Minute
+
+// actionStage is what an action's dialog is waiting for.
+type actionStage int
+
+const (
+	planning actionStage = iota
+	previewing
+	typingZone
+	typingContext
+)
+
+// actionDialog previews a plan and takes its confirmation. Its request is fixed when
+// the key is pressed, and never looks at the selection again.
+type actionDialog struct {
+	window
+	request plan.Request
+	stage   actionStage
+	plan    plan.Plan
+	preview plan.Preview
+	err     error
+	// remark explains why the user is asked again, or about something other than the selected row.
+	remark string
+	entry  *field
+	// mistyped is set when Enter met something other than the context's name.
+	mistyped bool
+	// cancel ends the planning under way, whose result no longer counts.
+	cancel context.CancelFunc
+}
+
+// readOnly says why nothing can be written to a context, or returns "".
+func (m *model) readOnly(context string) string {
+	switch {
+	case m.rewound():
+		return "The past is read-only; " + m.keys.Key(keys.Now) + " returns to now"
+	case m.options.Planner == nil:
+		return "This view is read-only"
+	case m.options.Planner.ReadOnly(context):
+		return strings.TrimSpace(m.scene.Name(context) + " is read-only: actions are disabled")
+	}
+	return ""
+}
+
+func cannotPin(m *model) string {
+	context, object := m.subject().Target()
+	leads := slices.Contains([]string{"Pod", "PersistentVolumeClaim", "Deployment", "StatefulSet", "CronJob"}, object.Kind)
+	f := m.subject().Finding
+	return cmp.Or(m.readOnly(context), unless(leads || f != nil && f.Offers(event.PinZone), "To pin a zone, select a pod, claim or workload in Volumes"))
+}
+
+func cannotReExport(m *model) string {
+	context, object := m.subject().Target()
+	exported := m.subject().Pane == event.Exports && strings.HasPrefix(object.Kind, "Service")
+	f := m.subject().Finding
+	return cmp.Or(m.readOnly(context), unless(exported || f != nil && f.Offers(event.ReExport), "To re-export, select an export in Exports"))
+}
+
+func cannotUndo(m *model) string {
+	requests := m.undoRequests()
+	if len(requests) == 0 {
+		context, _ := m.subject().Target()
+		return cmp.Or(m.readOnly(context), "To undo, select the row or the cluster that was changed")
+	}
+	return ""
+}
+
+func (m *model) requestFor(name string) plan.Request {
+	context, object := m.subject().Target()
+	return plan.Request{Action: name, Context: context, Target: object}
+}
+
+func (m *model) pinZone() tea.Cmd { return m.openAction(m.requestFor(event.PinZone)) }
+
+func (m *model) reExport() tea.Cmd { return m.openAction(m.requestFor(event.ReExport)) }
+
+func (m *model) undo() tea.Cmd { return m.openAction(m.undoRequests()...) }
+
+// undoRequests lists what undo may mean, likeliest first. A fix that worked takes its row away,
+// so after the selected row come this run's last action and the cluster's.
+func (m *model) undoRequests() []plan.Request {
+	row := m.requestFor(event.Undo)
+	var requests []plan.Request
+	if _, inClusters := m.top().(*clusters); row.Target.Name != "" || inClusters {
+		requests = append(requests, row)
+	}
+	if last := m.jobs.last; last != nil {
+		requests = append(requests, plan.Request{Action: event.Undo, Context: last.Context, Entry: last.ID})
+	}
+	requests = append(requests, plan.Request{Action: event.Undo, Context: row.Context})
+	return slices.DeleteFunc(slices.Compact(requests), func(r plan.Request) bool { return r.Context == "" || m.readOnly(r.Context) != "" })
+}
+
+// openAction previews the first of the requests that can be planned.
+func (m *model) openAction(requests ...plan.Request) tea.Cmd {
+	a := &actionDialog{request: requests[0]}
+	m.open(a)
+	return a.start(m, func(ctx context.Context, planner plan.Planner) (plan.Plan, error) {
+		first, firstErr := gentlest(ctx, planner, requests[0])
+		for _, request := range requests[1:] {
+			if firstErr == nil {
+				break
+			}
+			if other, err := planner.Plan(ctx, request); err == nil {
+				return standIn{other, firstErr}, nil
+			}
+		}
+		return first, firstErr
+	})
+}
+
+// standIn is the plan for a later request, after the first could not be planned.
+type standIn struct {
+	plan.Plan
+	why error
+}
+
+// gentlest plans a request, as a nudge where that is honoured and no less allowed.
+func gentlest(ctx context.Context, planner plan.Planner, request plan.Request) (plan.Plan, error) {
+	full, err := planner.Plan(ctx, request)
+	if err != nil || !full.Preview().CanNudge {
+		return full, err
+	}
+	request.Nudge = true
+	if nudge, err := planner.Plan(ctx, request); err == nil && (nudge.Preview().Refusal == "" || full.Preview().Refusal != "") {
+		return nudge, nil
+	}
+	return full, nil
+}
+
+func (a *actionDialog) replan(m *model, request plan.Request) tea.Cmd {
+	a.request = request
+	return a.start(m, func(ctx context.Context, planner plan.Planner) (plan.Plan, error) { return planner.Plan(ctx, request) })
+}
+
+func (a *actionDialog) start(m *model, makePlan func(context.Context, plan.Planner) (plan.Plan, error)) tea.Cmd {
+	if a.cancel != nil {
+		a.cancel()
+	}
+	ctx, cancel := context.WithTimeout(m.ctx, planTimeout)
+	a.stage, a.cancel = planning, cancel
+	planner := m.options.Planner
+	return func() tea.Msg {
+		made, err := makePlan(ctx, planner)
+		return result(func(*model) tea.Cmd {
+			if !errors.Is(ctx.Err(), context.Canceled) {
+				a.planned(made, err)
+			}
+			cancel()
+			return nil
+		})
+	}
+}
+
+func (a *actionDialog) planned(made plan.Plan, err error) {
+	a.stage, a.plan, a.err, a.at = previewing, made, err, 0
+	if err != nil {
+		return
+	}
+	if other, ok := made.(standIn); ok {
+		a.remark = "This is the latest action, and not the selected row's (" + other.why.Error() + ")."
+	}
+	a.preview = made.Preview()
+	a.request = a.preview.Request
+}
+
+func (a *actionDialog) appliable() bool {
+	return a.stage != planning && a.err == nil && a.preview.Refusal == ""
+}

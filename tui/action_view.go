@@ -1,0 +1,170 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/plan"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
+)
+
+func (a *actionDialog) draw(m *model, under []text.Line) []text.Line {
+	width := m.dialogWidth(110)
+	inner := width - text.Inset
+	question := append([]text.Line{text.Border.Repeat('─', inner)}, text.Head(a.question(m, inner), 4, inner)...)
+	shown, position := a.show(a.body(m, inner), dialogRows(under)-len(question))
+	title := cmp.Or(a.preview.Title, strings.TrimSpace(a.request.Action+" "+a.request.Target.Path()))
+	box := text.Box{Title: text.Bold.Of(title), Position: position}
+	return m.overlay(under, box, text.Indent(slices.Concat(shown, question)), width)
+}
+
+// question is the part that stays in sight however the preview scrolls.
+func (a *actionDialog) question(m *model, width int) []text.Line {
+	name := m.scene.Name(a.request.Context)
+	ask := func(lead text.Line) []text.Line {
+		if lead.Width() > width/2 {
+			return append(lead.Wrap(width), a.entry.line(width))
+		}
+		return []text.Line{text.Cat(lead, a.entry.line(width-lead.Width()))}
+	}
+	switch {
+	case a.stage == planning:
+		return []text.Line{text.Accent.Of("… Planning from fresh reads; nothing is written")}
+	case a.stage == typingZone:
+		return ask(text.Bold.Of("Zone: "))
+	case a.stage == typingContext:
+		lines := ask(text.Cat(text.Plain.Of("Type "), (text.Warning | text.Bold).Of(name), text.Plain.Of(" to confirm: ")))
+		if a.mistyped {
+			lines = append(lines, text.Critical.Of("✖ That is not the context's name; nothing was changed."))
+		}
+		return lines
+	case a.err != nil:
+		return []text.Line{text.Soft.Of("Nothing was changed.")}
+	case a.forceable():
+		return []text.Line{text.Cat((text.Critical | text.Bold).Of("Refused. "), m.hintAs(keys.Force, "overrides the verdict, and asks again"))}
+	case !a.appliable():
+		return []text.Line{text.Cat((text.Critical | text.Bold).Of("Refused. "), text.Soft.Of("Nothing was changed."))}
+	}
+	then := "applies it"
+	if a.preview.TypeContext {
+		then = "goes on to confirm by name"
+	}
+	var forced text.Line
+	if a.request.Force {
+		forced = (text.Critical | text.Bold).Of("Forced. ")
+	}
+	return text.Cat(forced, text.Bold.Of("Apply in "), m.scene.Context(a.request.Context).With(text.Bold), text.Bold.Of("?  "),
+		m.hintAs(keys.Confirm, then)).Wrap(width)
+}
+
+func (a *actionDialog) body(m *model, width int) []text.Line {
+	p := a.preview
+	where := text.Cat(text.Faint.Of("Context "), text.Hue(a.request.Context).Of(a.request.Context).With(text.Bold), text.Soft.Of("  "+p.Server)).Wrap(width)
+	if a.remark != "" {
+		where = append(where, marked("▲", text.Warning, a.remark, width)...)
+	}
+	if a.err != nil {
+		return text.Stack(where, marked("✖", text.Critical, a.err.Error(), width))
+	}
+	if a.plan == nil {
+		return where
+	}
+	var cautions []text.Line
+	for _, warning := range p.Warnings {
+		cautions = append(cautions, marked("▲", text.Warning, warning, width)...)
+	}
+	if len(p.Restarts) > 0 {
+		cautions = append(cautions, marked("▲", text.Warning, "Restarts "+text.Count(len(p.Restarts), "pod")+": "+text.Some(p.Restarts, 12), width)...)
+	}
+	return text.Stack(slices.Concat(where, verdictLines(p, width), cautions), a.choices(width), stepLines(p.Steps, width),
+		headed("The same with kubectl", p.Equivalent, width), headed("What would help", p.Advice, width))
+}
+
+func marked(symbol string, style text.Style, message string, width int) []text.Line {
+	return text.Beside([]text.Line{style.Of(symbol)}, 2, style.Paragraphs(message, width-2))
+}
+
+func headed(heading, block string, width int) []text.Line {
+	if block == "" {
+		return nil
+	}
+	return append([]text.Line{text.Faint.Of(heading)}, text.Soft.Paragraphs(block, width)...)
+}
+
+func verdictLines(p plan.Preview, width int) []text.Line {
+	var lines []text.Line
+	v := p.Verdict
+	if v.Why != "" {
+		symbol, style := "✖", text.Critical
+		switch v.Judgement {
+		case plan.Helps:
+			symbol, style = "✔", text.Good
+		case plan.Useless, plan.Unknown:
+			symbol, style = "▲", text.Warning
+		}
+		word := strings.ToUpper(string(v.Judgement[:min(1, len(v.Judgement))])) + string(v.Judgement[min(1, len(v.Judgement)):])
+		lines = text.Hang(style.Of(symbol+" "), text.Cat((style|text.Bold).Of(word+": "), text.Plain.Of(v.Why)), width)
+	}
+	if p.Refusal != "" && (v.Why == "" || !strings.Contains(p.Refusal, strings.TrimSuffix(v.Why, "."))) {
+		lines = append(lines, marked("✖", text.Critical, p.Refusal, width)...)
+	}
+	if v.Instead != "" {
+		lines = append(lines, text.Hang(text.Accent.Of("→ "), text.Cat(text.Accent.Of("Instead: "), text.Plain.Of(v.Instead)), width)...)
+	}
+	return lines
+}
+
+func radio(chosen bool, label string) text.Line {
+	if chosen {
+		return (text.Accent | text.Bold).Of("● " + label)
+	}
+	return text.Soft.Of("○ " + label)
+}
+
+// choices is the zone picker, or the choice between nudging and re-creating.
+func (a *actionDialog) choices(width int) []text.Line {
+	var rows [][]text.Line
+	for _, zone := range a.preview.Zones {
+		var works text.Line
+		if zone.Works {
+			works = text.Good.Of("✔ works")
+		}
+		volumes := text.Faint.Of("no volume")
+		if len(zone.Volumes) > 0 {
+			volumes = text.Plain.Of(text.Count(len(zone.Volumes), "volume") + ": " + text.Some(zone.Volumes, 3))
+		}
+		nodes := text.Soft.Of(fmt.Sprintf("%d of %s usable", zone.UsableNodes, text.Count(zone.Nodes, "node")))
+		rows = append(rows, []text.Line{radio(zone.Zone == a.request.Zone, zone.Zone), works, nodes, volumes})
+	}
+	listed := slices.ContainsFunc(a.preview.Zones, func(z plan.ZoneChoice) bool { return z.Zone == a.request.Zone })
+	if a.request.Zone != "" && !listed {
+		rows = append(rows, []text.Line{radio(true, a.request.Zone), nil, text.Soft.Of("typed"), nil})
+	}
+	if a.preview.CanNudge {
+		rows = append(rows,
+			[]text.Line{radio(a.request.Nudge, "Nudge"), text.Soft.Of("have the controller look again; deletes nothing")},
+			[]text.Line{radio(!a.request.Nudge, "Re-create"), text.Soft.Of("delete the export, and create it again")})
+	}
+	return text.Table(rows, width)
+}
+
+func stepLines(steps []plan.Step, width int) []text.Line {
+	var lines []text.Line
+	for i, step := range steps {
+		number := text.Bold.Ofn("%d. ", i+1)
+		inner := width - number.Width()
+		heading := text.Bold.Of(step.Description)
+		if step.Problem == "" {
+			heading = text.Cat(heading, text.Good.Of("  ✔ permitted, dry run passed"))
+		}
+		block := heading.Wrap(inner)
+		if step.Problem != "" {
+			block = append(block, marked("✖", text.Critical, step.Problem, inner)...)
+		}
+		lines = append(lines, text.Beside([]text.Line{number}, number.Width(), append(block, diffLines(step.Diff, inner)...))...)
+	}
+	return lines
+}

@@ -1,0 +1,98 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/panes"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
+)
+
+func (m *model) footer() text.Line {
+	line := m.toastLine()
+	if top := m.top(); line == nil && top != nil {
+		line = top.footer(m)
+	} else if line == nil {
+		line = m.mainFooter()
+	}
+	return text.Cat(text.Space(1), line).Clip(m.width)
+}
+
+func (m *model) hint(name keys.Name) text.Line {
+	return m.hintAs(name, m.keys.Binding(name).Label)
+}
+
+func (m *model) hintAs(name keys.Name, label string) text.Line {
+	return panes.Hint(m.keys.Key(name), label)
+}
+
+// hints returns those of the named bindings that can run now.
+func (m *model) hints(names ...keys.Name) []text.Line {
+	var hints []text.Line
+	for _, name := range names {
+		if m.available(name) {
+			hints = append(hints, m.hint(name))
+		}
+	}
+	return hints
+}
+
+// hintLine shows as many hints as fit, first come first served, and always the last ones.
+func (m *model) hintLine(hints []text.Line, last ...text.Line) text.Line {
+	gap := text.Space(2)
+	for len(hints) > 0 && text.Join(gap, slices.Concat(hints, last)...).Width() > m.width-2 {
+		hints = hints[:len(hints)-1]
+	}
+	return text.Join(gap, slices.Concat(hints, last)...)
+}
+
+// remedies are the hints for the actions that the subject's finding offers.
+func (m *model) remedies() []text.Line {
+	var hints []text.Line
+	for _, name := range []keys.Name{keys.PinZone, keys.ReExport} {
+		if f := m.subject().Finding; f != nil && f.Offers(string(name)) {
+			hints = append(hints, m.hints(name)...)
+		}
+	}
+	return hints
+}
+
+func (m *model) mainFooter() text.Line {
+	hints := slices.Concat([]text.Line{m.scopeChip()}, m.replayHints(), m.hints(keys.Details), m.remedies())
+	if m.jobs.last != nil {
+		hints = append(hints, m.hints(keys.Undo)...)
+	}
+	if m.selected().Service != nil {
+		hints = append(hints, panes.Hint(m.keys.Key(keys.Left)+"/"+m.keys.Key(keys.Right), "cluster"))
+	}
+	hints = append(hints, m.hints(keys.NextPane, keys.Incident, keys.Filter, keys.Clusters, keys.Login, keys.Zoom, keys.Palette)...)
+	if m.player.timeline == nil {
+		hints = append(hints, m.hints(keys.Rewind, keys.Note)...)
+	}
+	hints = append(hints, m.hints(keys.Describe, keys.Copy, keys.Mute, keys.Sort, keys.Open, keys.Quit)...)
+	return m.hintLine(hints, m.hint(keys.Help))
+}
+
+// scopeChip says how the view is narrowed, so that a quiet screen is not taken for a quiet fleet.
+func (m *model) scopeChip() text.Line {
+	var parts []string
+	for _, part := range []struct{ value, shown string }{
+		{m.scope.Incident, "one incident"},
+		{m.scope.Context, m.scene.Name(m.scope.Context)},
+		{m.scope.Namespace, "namespace " + m.scope.Namespace},
+		{m.scope.Filter, "/" + m.scope.Filter},
+	} {
+		if part.value != "" {
+			parts = append(parts, part.shown)
+		}
+	}
+	if m.zoomed {
+		parts = append(parts, "zoomed")
+	}
+	if len(parts) == 0 {
+		return nil
+	}
+	chip := (text.Accent | text.Badge).Of(" " + strings.Join(parts, " · ") + " ").Elide(m.width / 2)
+	return text.Cat(chip, text.Space(1), m.hintAs(keys.Back, "clear"))
+}

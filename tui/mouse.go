@@ -1,0 +1,51 @@
+package tui
+
+import tea "charm.land/bubbletea/v2"
+
+// region is a part of the last frame that takes a click, at a position inside it.
+type region struct {
+	x, y, width, height int
+	// pane is -1 for a region that is none.
+	pane  int
+	click func(m *model, x, y int) tea.Cmd
+}
+
+func (m *model) regionAt(mouse tea.Mouse) (region, bool) {
+	for _, r := range m.regions {
+		if mouse.X >= r.x && mouse.X < r.x+r.width && mouse.Y >= r.y && mouse.Y < r.y+r.height {
+			return r, true
+		}
+	}
+	return region{}, false
+}
+
+// page is how far a page key moves in the focused pane.
+func (m *model) page() int {
+	for _, r := range m.regions {
+		if r.pane == m.focus {
+			return max(1, r.height-2)
+		}
+	}
+	return 1
+}
+
+func (m *model) click(mouse tea.Mouse) tea.Cmd {
+	r, found := m.regionAt(mouse)
+	if !found || mouse.Button != tea.MouseLeft || m.top() != nil {
+		return nil
+	}
+	m.steer()
+	return r.click(m, mouse.X-r.x, mouse.Y-r.y)
+}
+
+func (m *model) wheel(mouse tea.Mouse) tea.Cmd {
+	step := map[tea.MouseButton]int{tea.MouseWheelUp: -1, tea.MouseWheelDown: 1}[mouse.Button]
+	if dialog, ok := m.top().(scroller); ok {
+		dialog.scroll(step)
+	} else if r, found := m.regionAt(mouse); found && r.pane >= 0 && m.top() == nil {
+		m.steer()
+		m.focusOn(r.pane)
+		m.move(m.cursor().Index + step)
+	}
+	return nil
+}

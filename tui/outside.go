@@ -1,0 +1,156 @@
+package tui
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/safe"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
+)
+
+// The commands in this file reach outside the screen: to a cluster, the clipboard or another program.
+
+const describeTimeout = 30 * time.Second
+
+func (m *model) copyFinding() tea.Cmd {
+	return m.copyText("the finding", m.scene.Chat(m.subject().Finding))
+}
+
+func (m *model) copyText(what, content string) tea.Cmd {
+	m.say(text.Cat(text.Good.Of("✔ Copied "+what), text.Faint.Of(" (if the terminal allows OSC 52)")))
+	return tea.SetClipboard(safe.Lines(content))
+}
+
+func (m *model) describe() tea.Cmd {
+	contextName, object := m.subject().Target()
+	title := text.Cat(text.Bold.Of(object.Kind+" "+object.Path()), text.Faint.Of(" in "), m.scene.Context(contextName))
+	p := &pager{title: title, width: 140, toggle: keys.Describe, body: func(*model, int) []text.Line {
+		return []text.Line{text.Accent.Of("… reading")}
+	}}
+	m.open(p)
+	describe, parent := m.options.Describe, m.ctx
+	return func() tea.Msg {
+		ctx, cancel := context.WithTimeout(parent, describeTimeout)
+		defer cancel()
+		description, err := describe(ctx, contextName, object)
+		return result(func(*model) tea.Cmd {
+			var lines []text.Line
+			wrappedTo := 0
+			p.body = func(_ *model, width int) []text.Line {
+				if width != wrappedTo {
+					if lines, wrappedTo = yamlLines(description, width), width; err != nil {
+						lines = text.Stack(text.Critical.Paragraphs("✖ "+err.Error(), width), lines)
+					}
+				}
+				return lines
+			}
+			return nil
+		})
+	}
+}
+
+var yamlKey = regexp.MustCompile(`^[ -]*[\w./-]+:( |$)`)
+
+func yamlLines(yaml string, width int) []text.Line {
+	var lines []text.Line
+	for line := range strings.Lines(yaml) {
+		line = strings.TrimRight(line, "\r\n")
+		key := yamlKey.FindString(line)
+		wrapped := text.Cat(text.Accent.Of(key), text.Plain.Of(line[len(key):])).Wrap(width)
+		lines = append(lines, text.Pad(wrapped, max(len(wrapped), 1))...)
+	}
+	return lines
+}
+
+// guest is work that has the terminal while the screen is suspended.
+type guest struct {
+	run            func(g *guest) error
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+func (g *guest) Run() error            { return g.run(g) }
+func (g *guest) SetStdin(r io.Reader)  { g.stdin = r }
+func (g *guest) SetStdout(w io.Writer) { g.stdout = w }
+func (g *guest) SetStderr(w io.Writer) { g.stderr = w }
+
+func (m *model) login() tea.Cmd {
+	contextName := m.lost(event.LoginNeeded)[0]
+	name, login, parent := m.scene.Name(contextName), m.options.Login, m.ctx
+	return tea.Exec(&guest{run: func(g *guest) error {
+		ctx, stop := signal.NotifyContext(parent, os.Interrupt)
+		defer stop()
+		if _, err := fmt.Fprintf(g.stdout, "Logging in to %s. Ctrl-C gives up and returns to fleet.\n", safe.Text(name)); err != nil {
+			return err
+		}
+		return login(ctx, contextName, g.stdin, g.stdout, g.stderr)
+	}}, func(err error) tea.Msg {
+		return result(func(m *model) tea.Cmd {
+			if err != nil {
+				return m.complain("The login to "+name+" failed", err)
+			}
+			m.say(text.Good.Of("✔ Logged in; reconnecting to " + name))
+			return nil
+		})
+	})
+}
+
+// openElsewhere waits for Enter after a program that only prints, whose output would otherwise
+// vanish under the screen at once.
+func (m *model) openElsewhere() tea.Cmd {
+	command, err := m.options.Open(m.subject().Target())
+	if err != nil {
+		return m.complain("Cannot open it", err)
+	}
+	parent := m.ctx
+	return tea.Exec(&guest{run: func(g *guest) error {
+		command.Stdin, command.Stdout, command.Stderr = cmp.Or(command.Stdin, g.stdin), cmp.Or(command.Stdout, g.stdout), cmp.Or(command.Stderr, g.stderr)
+		if err := command.Start(); err != nil {
+			return err
+		}
+		defer context.AfterFunc(parent, func() { _ = command.Process.Signal(syscall.SIGTERM) })() // it may have ended already
+		err := command.Wait()
+		if err != nil || !strings.HasPrefix(filepath.Base(command.Path), "k9s") {
+			return errors.Join(err, awaitEnter(parent, g))
+		}
+		return nil
+	}}, func(err error) tea.Msg {
+		return result(func(m *model) tea.Cmd {
+			if err != nil {
+				return m.complain(filepath.Base(command.Path)+" failed", err)
+			}
+			return nil
+		})
+	})
+}
+
+func awaitEnter(ctx context.Context, g *guest) error {
+	if _, err := fmt.Fprint(g.stdout, "\nPress Enter to return to fleet. "); err != nil {
+		return err
+	}
+	pressed := make(chan struct{})
+	go func() {
+		defer close(pressed)
+		bufio.NewScanner(g.stdin).Scan()
+	}()
+	select {
+	case <-pressed:
+	case <-ctx.Done():
+	}
+	return nil
+}

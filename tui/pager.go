@@ -1,0 +1,96 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/panes"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
+)
+
+// pager is a dialog of text that scrolls.
+type pager struct {
+	window
+	title text.Line
+	width int
+	body  func(m *model, width int) []text.Line
+	// toggle is the binding that opened the pager, and closes it too.
+	toggle keys.Name
+}
+
+func (p *pager) press(m *model, key tea.KeyPressMsg) tea.Cmd {
+	name := m.keys.Find(key.String())
+	if closes(name, key) || name != "" && name == p.toggle {
+		return m.close(p)
+	}
+	p.steer(name)
+	return nil
+}
+
+func (p *pager) draw(m *model, under []text.Line) []text.Line {
+	width := m.dialogWidth(p.width)
+	shown, position := p.show(p.body(m, width-text.Inset), dialogRows(under))
+	return m.overlay(under, text.Box{Title: p.title, Position: position}, text.Indent(shown), width)
+}
+
+func (p *pager) footer(m *model) text.Line {
+	return m.hintLine([]text.Line{m.moveHint("scroll")}, m.hintAs(keys.Back, "close"))
+}
+
+func (m *model) moveHint(label string) text.Line {
+	return panes.Hint(m.keys.Key(keys.Down)+"/"+m.keys.Key(keys.Up), label)
+}
+
+// details is the pager for one row. Keys that act on a row act on that one, however the panes move.
+type details struct {
+	pager
+	row panes.Subject
+}
+
+var rowBindings = []keys.Name{keys.PinZone, keys.ReExport, keys.Undo, keys.Describe, keys.Open, keys.Copy, keys.Mute, keys.Note, keys.Help}
+
+func (m *model) openDetails() tea.Cmd {
+	d := &details{row: m.selected()}
+	d.width, d.body = 120, func(m *model, width int) []text.Line { return m.scene.Detail(d.row, width) }
+	return m.open(d)
+}
+
+func (d *details) subject(m *model) panes.Subject {
+	if f := d.row.Finding; f != nil {
+		d.row.Finding = cmp.Or(m.scene.Board.Finding(f.ID), f)
+	}
+	if selected := m.selected(); selected.Key() == d.row.Key() {
+		d.row = selected
+	}
+	return d.row
+}
+
+func (d *details) press(m *model, key tea.KeyPressMsg) tea.Cmd {
+	switch name := m.keys.Find(key.String()); {
+	case closes(name, key) || name == keys.Details:
+		return m.close(d)
+	case d.steer(name):
+	case slices.Contains(rowBindings, name):
+		return m.run(name)
+	case name == keys.Incident && d.row.Finding != nil:
+		m.close(d)
+		m.selectIncident(m.scene.Board.Root(d.row.Finding).ID)
+	case name != "":
+		m.close(d)
+		return m.run(name)
+	}
+	return nil
+}
+
+func (d *details) draw(m *model, under []text.Line) []text.Line {
+	d.title = m.scene.Title(d.subject(m))
+	return d.pager.draw(m, under)
+}
+
+func (d *details) footer(m *model) text.Line {
+	hints := slices.Concat(m.remedies(), []text.Line{m.moveHint("scroll")}, m.hints(keys.Copy, keys.Describe, keys.Open, keys.Mute, keys.Note))
+	return m.hintLine(hints, m.hintAs(keys.Back, "close"))
+}

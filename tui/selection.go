@@ -1,0 +1,93 @@
+package tui
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/panes"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
+)
+
+func (m *model) cursor() *panes.Cursor { return &m.cursors[m.focus] }
+
+func (m *model) list() *panes.List { return &m.listing.Lists[m.focus] }
+
+func (m *model) move(index int) { m.cursor().Move(m.list(), index) }
+
+func (m *model) focusOn(pane int) {
+	m.focus = pane % len(event.Panes)
+	m.move(m.cursor().Index)
+}
+
+// subject is what keys act on: an open dialog's subject, or else the selected row.
+func (m *model) subject() panes.Subject {
+	for _, open := range slices.Backward(m.modes) {
+		if dialog, ok := open.(selector); ok {
+			return dialog.subject(m)
+		}
+	}
+	return m.selected()
+}
+
+func (m *model) selected() panes.Subject {
+	return panes.Subject{Row: m.list().At(m.cursor().Index), Pane: m.list().Pane, Column: m.cursor().Column}
+}
+
+// narrow changes the scope. If the selected row is then out of sight, the worst one left takes over.
+func (m *model) narrow(scope panes.Scope) {
+	before := m.cursors
+	m.scope = scope
+	m.refresh()
+	for i := range m.cursors {
+		if m.cursors[i].Key != before[i].Key {
+			m.cursors[i] = panes.Cursor{}
+		}
+	}
+	if worst, found := m.listing.Worst(); found && (m.cursor().Key == "" || m.selected().Finding == nil) {
+		m.focus, m.cursors[worst] = worst, panes.Cursor{}
+	}
+	m.move(m.cursor().Index)
+}
+
+// nextIncident steps through the incidents, and after the last shows everything again.
+func (m *model) nextIncident() tea.Cmd {
+	headlines := m.listing.Headlines
+	next := 1 + slices.IndexFunc(headlines, func(h panes.Headline) bool { return h.Root.ID == m.scope.Incident })
+	if next < len(headlines) {
+		m.selectIncident(headlines[next].Root.ID)
+	} else {
+		m.selectIncident("")
+	}
+	return nil
+}
+
+func (m *model) selectIncident(rootID string) {
+	m.narrow(panes.Scope{Incident: rootID})
+	if root := m.scene.Board.Finding(rootID); root != nil && slices.Contains(event.Panes[:], root.Pane) {
+		m.focus = slices.Index(event.Panes[:], root.Pane)
+		m.cursor().Key = rootID
+	}
+}
+
+// back undoes one narrowing of the view.
+func (m *model) back() {
+	switch {
+	case m.scope.Filter != "":
+		m.scope.Filter = ""
+	case m.zoomed:
+		m.zoomed = false
+	case m.scope != panes.Scope{}:
+		m.scope = panes.Scope{}
+	case m.rewound():
+		m.returnToNow()
+	default:
+		m.notices.dismissed = len(m.notices.warnings)
+	}
+}
+
+func (m *model) nextOrder() {
+	m.orders[m.focus] = m.orders[m.focus].Next()
+	m.say(text.Soft.Of("Sorted " + m.orders[m.focus].String()))
+}
