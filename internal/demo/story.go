@@ -1,0 +1,82 @@
+package demo
+
+import (
+	"fmt"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/sim"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/sim/control"
+)
+
+const (
+	// storyLength is how long the story takes before it starts again.
+	storyLength = 6 * time.Minute
+	// releaseInterval is the time between ordinary rollouts, which must raise nothing.
+	releaseInterval = 8 * time.Second
+)
+
+// story says what happens when. Every time is a multiple of tick.
+var story = map[time.Duration]func(*fleet){
+	0:                 func(f *fleet) { f.gkeEast.SetSilent(preemptibleNode(f.round).Name, true) },
+	3 * time.Second:   func(f *fleet) { f.scaleTenants(2, 1400*time.Millisecond) },
+	75 * time.Second:  (*fleet).replaceKilledNode,
+	100 * time.Second: func(f *fleet) { f.scaleTenants(1, 0) },
+	150 * time.Second: func(f *fleet) { f.setZoneSilent(false) },
+	180 * time.Second: func(f *fleet) { f.endOutage = f.ap1.Refuse() },
+	205 * time.Second: func(f *fleet) { f.endOutage() },
+	240 * time.Second: func(f *fleet) { f.setZoneSilent(true) },
+	// A release spreads the pods of the killed node over all three nodes again.
+	300 * time.Second: func(f *fleet) { release(f.gkeEast, "shop", "frontend", f.round) },
+}
+
+func (f *fleet) play(elapsed time.Duration) {
+	f.round = int(elapsed / storyLength)
+	if happen := story[elapsed%storyLength]; happen != nil {
+		happen(f)
+	}
+	if elapsed%releaseInterval == 0 {
+		n := int(elapsed / releaseInterval)
+		turns := []struct {
+			cluster *control.Plane
+			app     string
+		}{{f.eu1, "cart"}, {f.ap1, "cart"}, {f.gkeWest, "web"}, {f.eu1, "checkout"}}
+		release(turns[n%len(turns)].cluster, "shop", turns[n%len(turns)].app, n)
+	}
+}
+
+func editDeployment(c *control.Plane, namespace, app string, change func(*appsv1.DeploymentSpec)) {
+	sim.Edit(c.Cluster, deployment(namespace, app, 0), func(d *appsv1.Deployment) {
+		change(&d.Spec)
+		d.Generation++
+	})
+}
+
+func release(c *control.Plane, namespace, app string, number int) {
+	editDeployment(c, namespace, app, func(spec *appsv1.DeploymentSpec) {
+		spec.Template.Spec.Containers[0].Image = fmt.Sprintf("registry.example/%s:2.%d", app, number)
+	})
+}
+
+// scaleTenants changes many Services at once, while the endpoints controller writes once an interval.
+func (f *fleet) scaleTenants(replicas int32, interval time.Duration) {
+	f.us1.EndpointInterval = interval
+	for i := range tenants {
+		editDeployment(f.us1, "tenants", tenant(i), func(spec *appsv1.DeploymentSpec) { spec.Replicas = &replicas })
+	}
+}
+
+func (f *fleet) replaceKilledNode() {
+	f.gkeEast.RemoveNode(preemptibleNode(f.round).Name)
+	f.gkeEast.AddNode(preemptibleNode(f.round + 3))
+}
+
+func (f *fleet) setZoneSilent(silent bool) {
+	for _, node := range sim.List(f.eu2.Cluster, &corev1.Node{}) {
+		if node.Labels[corev1.LabelTopologyZone] == lostZone {
+			f.eu2.SetSilent(node.Name, silent)
+		}
+	}
+}
