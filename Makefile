@@ -15,3 +15,11 @@ test:
 lint:
 	lint=$$($(INSTALL) golangci-lint) && "$$lint" run ./...
 	go vet ./...
+
+.PHONY: keys picture
+
+keys:
+	go test ./tui/internal/keys -run KeysPage -update
+
+picture: build
+	go run ./tui/internal/picture -size 140x38 'see=lost zone' save=docs/demo.svg -- bin/kubectl-fleet demo

@@ -7,7 +7,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
-	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/panes"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
 
@@ -16,6 +15,7 @@ func (m *model) openHelp() tea.Cmd {
 }
 
 func (m *model) help(width int) []text.Line {
+	const keyWidth = 13
 	columns := 1
 	if width >= 112 {
 		columns = 2
@@ -26,12 +26,16 @@ func (m *model) help(width int) []text.Line {
 		var rows [][]text.Line
 		for _, binding := range group.Bindings {
 			shown := binding.Keys[:min(len(binding.Keys), 2)]
-			rows = append(rows, []text.Line{(text.Accent | text.Bold).Of(strings.Join(shown, " ")).Fit(14), text.Plain.Of(binding.Help)})
+			rows = append(rows, []text.Line{(text.Accent | text.Bold).Of(strings.Join(shown, " ")).Fit(keyWidth), text.Plain.Of(binding.Help)})
 		}
 		blocks = append(blocks, append([]text.Line{text.Bold.Of(group.Title)}, text.Table(rows, width-1)...))
 	}
+	var symbols [][]text.Line
+	for _, entry := range keys.Legend {
+		symbols = append(symbols, []text.Line{entry.Symbols.Fit(keyWidth), text.Plain.Of(entry.Meaning)})
+	}
 	const mostUsed = 2
-	blocks = slices.Insert(blocks, mostUsed, append([]text.Line{text.Bold.Of("Symbols")}, panes.Legend(width-1)...))
+	blocks = slices.Insert(blocks, mostUsed, append([]text.Line{text.Bold.Of("Symbols")}, text.Table(symbols, width-1)...))
 	if columns == 1 {
 		return text.Stack(blocks...)
 	}

@@ -51,10 +51,6 @@ func playRole(role string) int {
 	err := Run(context.Background(), Options{
 		Events: events,
 		Describe: func(context.Context, string, event.Ref) (string, error) {
-			if role == "crash elsewhere" {
-				go panic("a fault elsewhere")
-				select {}
-			}
 			panic("a fault")
 		},
 		Open: func(_ string, object event.Ref) (*exec.Cmd, error) {

@@ -16,7 +16,9 @@ import (
 // of which is an error. It restores the terminal, also after a panic of its own.
 //
 // Ctrl-C at a login prompt raises SIGINT, and Run outlives that one; so ctx should not end on SIGINT.
-func Run(ctx context.Context, options Options) error {
+func Run(ctx context.Context, options Options) error { return run(ctx, options) }
+
+func run(ctx context.Context, options Options, settings ...tea.ProgramOption) error {
 	if err := options.Validate(); err != nil {
 		return err
 	}
@@ -32,7 +34,7 @@ func Run(ctx context.Context, options Options) error {
 	defer stopFeeding()
 	go m.feed.run(feeding, options.Events)
 
-	settings := []tea.ProgramOption{tea.WithContext(ctx)}
+	settings = append(settings, tea.WithContext(ctx))
 	if options.Input != nil {
 		settings = append(settings, tea.WithInput(options.Input))
 	}
