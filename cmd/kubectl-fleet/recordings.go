@@ -31,6 +31,17 @@ func openRecordings(paths []string) (*recording.Timeline, error) {
 	return recording.Open(paths...)
 }
 
+func (a *app) warnOfDamage(timeline *recording.Timeline) {
+	const told = 5
+	damages := timeline.Damages()
+	for _, damage := range damages[:min(len(damages), told)] {
+		a.tell("warning: " + damage.String())
+	}
+	if len(damages) > told {
+		a.tell(fmt.Sprintf("warning: %d more parts cannot be read; the report lists them", len(damages)-told))
+	}
+}
+
 // timeFlag is the zero time for a flag that was not given.
 func timeFlag(timeline *recording.Timeline, name, text string) (time.Time, error) {
 	if text == "" {

@@ -32,9 +32,7 @@ With no FILE it reads the latest recording. Several files merge into one timelin
 				return err
 			}
 			defer timeline.Close()
-			for _, damage := range timeline.Damages() {
-				a.warn(damage.String())
-			}
+			a.warnOfDamage(timeline)
 			for _, flag := range []struct {
 				name, text string
 				value      *time.Time

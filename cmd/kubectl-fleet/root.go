@@ -51,7 +51,7 @@ records what it saw. With no terminal on stdout it prints "status" instead.`,
 
 	addGroup(root, groupLook, "Look:")
 	addGroup(root, groupAct, "Mend:", newPinZoneCommand(a), newReExportCommand(a), newUndoCommand(a))
-	addGroup(root, groupReview, "Review:", newReportCommand(a), newRecordingsCommand(a))
+	addGroup(root, groupReview, "Review:", newReplayCommand(a), newReportCommand(a), newRecordingsCommand(a))
 	addGroup(root, groupSetUp, "Set up:", newCompletionCommand(a), newVersionCommand(a))
 	setUpHelp(root)
 	return root
