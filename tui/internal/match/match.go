@@ -59,23 +59,34 @@ func (w Word) InProse(phrase string) bool {
 // consume strikes off the letters of word as it finds them in s, and returns the rest with the
 // offset in s after the last letter.
 func consume(word, s string) (rest string, end int) {
-	want, size := utf8.DecodeRuneInString(word)
-	for i, r := range s {
-		if r >= utf8.RuneSelf {
-			r = unicode.ToLower(r)
-		} else if 'A' <= r && r <= 'Z' {
-			r += 'a' - 'A'
+	for word != "" {
+		size := 1
+		if want := word[0]; want < utf8.RuneSelf {
+			// Setting this bit folds an ASCII letter's case.
+			var fold byte
+			if 'a' <= want && want <= 'z' {
+				fold = 'a' - 'A'
+			}
+			for end < len(s) && s[end]|fold != want {
+				end++
+			}
+			if end == len(s) {
+				break
+			}
+			end++
+		} else {
+			var want rune
+			want, size = utf8.DecodeRuneInString(word)
+			at := strings.IndexFunc(s[end:], func(r rune) bool { return unicode.ToLower(r) == want })
+			if at < 0 {
+				break
+			}
+			_, found := utf8.DecodeRuneInString(s[end+at:])
+			end += at + found
 		}
-		if r != want {
-			continue
-		}
-		if word = word[size:]; word == "" {
-			_, size = utf8.DecodeRuneInString(s[i:])
-			return "", i + size
-		}
-		want, size = utf8.DecodeRuneInString(word)
+		word = word[size:]
 	}
-	return word, len(s)
+	return word, end
 }
 
 // LightName marks what the query matches in a name.
