@@ -1,0 +1,214 @@
+package diagnose
+
+import (
+	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+// loadingPatience is how long a cluster's first lists may take before we judge what has arrived.
+// Judging after each one would repeat the work, and show causes that the next list corrects.
+const loadingPatience = 3 * time.Second
+
+// coverage is what we know of a cluster, and since when.
+type coverage struct {
+	connection slim.Connection
+	resources  [slim.ResourceCount]resourceCoverage
+	// steadySince is when the connection last became live. No timer counts from before it.
+	steadySince time.Time
+	// firstLive is when it first did.
+	firstLive time.Time
+	// settled is set once every resource that a pane needs has been listed, or has failed.
+	settled bool
+	told    *event.Cluster
+}
+
+type resourceCoverage struct {
+	// scopes is keyed by namespace, with "" for all of them.
+	scopes map[string]*scope
+	// listedAt is when the latest list ended. What it brought happened at some unknown earlier time.
+	listedAt time.Time
+	// unlisted holds the objects that a running list has not brought yet.
+	unlisted set[slim.Key]
+}
+
+type scope struct {
+	known, listing bool
+	// failure stays until a list has ended, so that retries do not make the gap flicker.
+	failure *slim.Failure
+	// lostAt is when the scope stopped being known, if it ever was.
+	lostAt time.Time
+}
+
+func (c *cluster) connect(connection slim.Connection) {
+	before := c.connection
+	c.connection = connection
+	c.mark(stateTopic, slim.Key{})
+	if connection.SameAs != "" && before.SameAs == "" {
+		c.forget()
+	}
+	if connection.State == before.State && connection.SameAs == before.SameAs {
+		return
+	}
+	if connection.State == event.Live {
+		c.steadySince = c.receivedAt
+		if c.firstLive.IsZero() {
+			c.firstLive = c.receivedAt
+		}
+	}
+	c.reconsider()
+}
+
+// forget empties a context that another one now watches in its place.
+func (c *cluster) forget() {
+	for r := range slim.ResourceCount {
+		c.cover(&slim.Change{Op: slim.NotServed, Resource: r})
+	}
+}
+
+func (c *cluster) cover(change *slim.Change) {
+	r, namespace := change.Resource, change.Namespace
+	resource, wasLoading := &c.resources[r], c.loading(r)
+	if resource.scopes == nil {
+		resource.scopes = map[string]*scope{}
+	}
+	s := resource.scopes[namespace]
+	if s == nil {
+		s = &scope{}
+		resource.scopes[namespace] = s
+	}
+	wasKnown := s.known
+	switch change.Op {
+	case slim.ListStarted:
+		s.known, s.listing = false, true
+		c.startList(r, namespace)
+	case slim.NotServed:
+		c.startList(r, namespace)
+		fallthrough
+	case slim.Listed:
+		*s = scope{known: true}
+		c.endList(r, namespace)
+	case slim.Failed:
+		s.known, s.listing, s.failure = false, false, change.Failure
+	default:
+		*s = scope{known: true}
+	}
+	if wasKnown && !s.known {
+		s.lostAt = c.receivedAt
+	}
+	c.mark(stateTopic, slim.Key{})
+	if wasKnown != s.known || wasLoading && change.Op == slim.Failed {
+		c.reconsider()
+	}
+}
+
+func (c *cluster) startList(r slim.Resource, namespace string) {
+	for key := range c.objects[r] {
+		if namespace == "" || key.Namespace == namespace {
+			c.resources[r].unlisted.add(key)
+		}
+	}
+}
+
+func (c *cluster) endList(r slim.Resource, namespace string) {
+	resource := &c.resources[r]
+	for key := range resource.unlisted {
+		if namespace == "" || key.Namespace == namespace {
+			delete(resource.unlisted, key)
+			c.remove(r, key)
+		}
+	}
+	if len(resource.unlisted) == 0 {
+		resource.unlisted = nil
+	}
+	resource.listedAt = c.receivedAt
+	if namespace == "" {
+		resource.scopes = map[string]*scope{"": resource.scopes[""]}
+	}
+}
+
+// known reports whether we hold every object of a resource in a namespace, as it is now. For the
+// empty namespace, that means in all of them.
+func (c *cluster) known(r slim.Resource, namespace string) bool {
+	if c.connection.State != event.Live {
+		return false
+	}
+	scopes := c.resources[r].scopes
+	if all := scopes[""]; all != nil && all.known {
+		return true
+	}
+	one := scopes[namespace]
+	return one != nil && one.known
+}
+
+// usable reports whether the objects that we do hold can be believed. A saved object can, even
+// when the file says nothing about its siblings.
+func (c *cluster) usable(r slim.Resource, namespace string) bool {
+	return c.engine.options.Saved || c.known(r, namespace)
+}
+
+// interrupted reports whether a resource is unknown after we had seen it, or is still on its way.
+// A rule that can do without a resource that is forbidden should hold in this case, or its
+// conclusion would change with our view and not with the cluster.
+func (c *cluster) interrupted(r slim.Resource, namespace string) bool {
+	lost := func(s *scope) bool { return s != nil && !s.lostAt.IsZero() }
+	scopes := c.resources[r].scopes
+	return !c.usable(r, namespace) && (lost(scopes[""]) || lost(scopes[namespace]) || c.loading(r))
+}
+
+// loading reports whether a resource's first list has neither ended nor failed.
+func (c *cluster) loading(r slim.Resource) bool {
+	for _, s := range c.resources[r].scopes {
+		if s.listing && s.failure == nil && s.lostAt.IsZero() {
+			return true
+		}
+	}
+	return len(c.resources[r].scopes) == 0
+}
+
+// watchedSince is the earliest time from which changes to all these resources were seen as they happened.
+func (c *cluster) watchedSince(resources ...slim.Resource) time.Time {
+	since := c.steadySince
+	for _, r := range resources {
+		since = later(since, c.resources[r].listedAt)
+	}
+	return since
+}
+
+// judgeable reports whether rules may run. While they may not, every finding stays as it is.
+func (c *cluster) judgeable() bool {
+	if c.connection.State != event.Live {
+		return false
+	}
+	if !c.settled {
+		c.settled = true
+		for r := range slim.ResourceCount {
+			c.settled = c.settled && (len(r.Info().Panes) == 0 || !c.loading(r))
+		}
+	}
+	return c.settled || c.engine.options.Saved || !c.engine.now.Before(c.firstLive.Add(loadingPatience))
+}
+
+// local turns a time on the cluster's clock into one on ours. An unset time stays zero.
+func (c *cluster) local(t slim.Time) time.Time {
+	if t == 0 {
+		return time.Time{}
+	}
+	return t.Std().Add(-c.connection.ClockOffset)
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// earlier ignores a zero time.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,122 @@
+package diagnose
+
+import "github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+
+// selectorIndex joins one namespace's Services to the label sets that they select. Both directions
+// cost what they find, not what the namespace holds.
+type selectorIndex struct {
+	groups map[slim.Labels]*labelGroup
+	// withLabel files each group under each of its labels.
+	withLabel index[slim.Labels, *labelGroup]
+	// prefixes is a trie of selectors, label by label, with each node stored under its whole path.
+	prefixes map[slim.Labels]*selectorPrefix
+}
+
+// labelGroup is the pods and pod templates that have one set of labels.
+type labelGroup struct {
+	labels    slim.Labels
+	pods      bag[*slim.Pod]
+	workloads bag[*slim.Workload]
+	services  bag[*service]
+}
+
+type selectorPrefix struct {
+	// below counts the selectors that start with this prefix, and services have exactly it.
+	below    int
+	services bag[*service]
+}
+
+func newSelectorIndex() *selectorIndex {
+	return &selectorIndex{groups: map[slim.Labels]*labelGroup{}, prefixes: map[slim.Labels]*selectorPrefix{}}
+}
+
+func (x *selectorIndex) empty() bool { return len(x.groups) == 0 && len(x.prefixes) == 0 }
+
+// group finds or makes the group for a label set. Call release after taking something out of it.
+func (x *selectorIndex) group(labels slim.Labels) *labelGroup {
+	g := x.groups[labels]
+	if g != nil {
+		return g
+	}
+	g = &labelGroup{labels: labels}
+	x.groups[labels] = g
+	for rest := labels; rest != ""; {
+		var label slim.Labels
+		label, rest = rest.Cut()
+		x.withLabel.add(label, g)
+	}
+	var path [256]byte
+	x.match(g, path[:0], labels)
+	return g
+}
+
+func (x *selectorIndex) match(g *labelGroup, path []byte, rest slim.Labels) {
+	for rest != "" {
+		var label slim.Labels
+		label, rest = rest.Cut()
+		longer := append(path, label...) //nolint:gocritic // Siblings reuse the space after path.
+		if prefix := x.prefixes[slim.Labels(longer)]; prefix != nil {
+			for s := range prefix.services.all() {
+				g.services.add(s)
+				s.groups.add(g)
+			}
+			if prefix.below > prefix.services.size() {
+				x.match(g, longer, rest)
+			}
+		}
+	}
+}
+
+func (x *selectorIndex) release(g *labelGroup) {
+	if g.pods.size()+g.workloads.size() > 0 {
+		return
+	}
+	delete(x.groups, g.labels)
+	for rest := g.labels; rest != ""; {
+		var label slim.Labels
+		label, rest = rest.Cut()
+		x.withLabel.remove(label, g)
+	}
+	for s := range g.services.all() {
+		s.groups.remove(g)
+	}
+}
+
+func (x *selectorIndex) addService(s *service, selector slim.Labels) {
+	var rarest bag[*labelGroup]
+	for rest := selector; rest != ""; {
+		var label slim.Labels
+		first := rest == selector
+		label, rest = rest.Cut()
+		if groups := x.withLabel[label]; first || groups.size() < rarest.size() {
+			rarest = groups
+		}
+		path := selector[:len(selector)-len(rest)]
+		if x.prefixes[path] == nil {
+			x.prefixes[path] = &selectorPrefix{}
+		}
+		x.prefixes[path].below++
+	}
+	x.prefixes[selector].services.add(s)
+	for g := range rarest.all() {
+		if g.labels.Contains(selector) {
+			g.services.add(s)
+			s.groups.add(g)
+		}
+	}
+}
+
+func (x *selectorIndex) removeService(s *service, selector slim.Labels) {
+	x.prefixes[selector].services.remove(s)
+	for rest := selector; rest != ""; {
+		_, rest = rest.Cut()
+		path := selector[:len(selector)-len(rest)]
+		if x.prefixes[path].below--; x.prefixes[path].below == 0 {
+			delete(x.prefixes, path)
+		}
+	}
+	for g := range s.groups.all() {
+		g.services.remove(s)
+	}
+	s.groups = bag[*labelGroup]{}
+}

@@ -1,0 +1,129 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/fit"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+// where is "zone a", "zones a and b" or "node n1".
+func where(v *fit.Volume) string {
+	switch {
+	case len(v.Nodes) > 0:
+		return agree(len(v.Nodes), "node ", "nodes ") + some(v.Nodes)
+	case len(v.Zones) > 0:
+		return zonesPhrase(v.Zones)
+	case len(v.Regions) > 0:
+		return "region " + some(v.Regions)
+	}
+	return "a place that no node's labels match"
+}
+
+func zonesPhrase(zones []string) string {
+	if len(zones) == 0 {
+		return "no zone"
+	}
+	return agree(len(zones), "zone ", "zones ") + some(zones)
+}
+
+// describeFit states where each volume is, where the pod may go, and where the usable nodes are.
+func describeFit(pod *slim.Pod, result *fit.Result, f *event.Finding) {
+	for i := range result.Volumes {
+		v := &result.Volumes[i]
+		switch {
+		case !v.Tied:
+			continue
+		case v.Volume != nil:
+			f.Evidence = append(f.Evidence, fmt.Sprintf("Claim %s is Bound to volume %s, in %s.", v.Name, v.Volume.Name, where(v)))
+		default:
+			f.Evidence = append(f.Evidence, fmt.Sprintf("Claim %s can get its volume only in %s.", v.Name, where(v)))
+		}
+		f.Zones = append(f.Zones, v.Zones...)
+		if v.Claim != nil && (v.Name != f.Object.Name || f.Reason == event.VolumesInDifferentZones) {
+			f.Related = append(f.Related, slim.Claims.Ref(&v.Claim.Meta))
+		}
+	}
+	slices.Sort(f.Zones)
+	f.Zones = slices.Compact(f.Zones)
+	if result.Pinned {
+		f.Evidence = append(f.Evidence, fmt.Sprintf("Pod %s may run only in %s.", pod.Name, zonesPhrase(result.PodZones)))
+	} else {
+		f.Evidence = append(f.Evidence, fmt.Sprintf("Pod %s may run in any zone.", pod.Name))
+	}
+	for _, zone := range result.Zones {
+		name := "Zone " + zone.Name
+		if zone.Name == "" {
+			name = "Without a zone"
+		}
+		switch {
+		case zone.Nodes == 0:
+			f.Evidence = append(f.Evidence, name+": no nodes.")
+		case len(zone.Obstacles) == 0:
+			f.Evidence = append(f.Evidence, fmt.Sprintf("%s: %s.", name, count(zone.Usable, "usable node")))
+		default:
+			f.Evidence = append(f.Evidence, fmt.Sprintf("%s: %d of %s usable (%s).", name, zone.Usable, count(zone.Nodes, "node"), zone.Unusable()))
+		}
+	}
+	f.Evidence = append(f.Evidence, schedulerSays(pod)...)
+}
+
+func describeSplit(pod *slim.Pod, result *fit.Result, f *event.Finding) {
+	var places []string
+	for i := range result.Volumes {
+		if v := &result.Volumes[i]; v.Tied {
+			places = append(places, v.Name+" in "+where(v))
+		}
+	}
+	// No one claim is at fault, so the finding is the pod's.
+	f.Object, f.Related = f.Related[0], f.Related[1:]
+	f.Brief = "volumes in " + zonesPhrase(f.Zones)
+	if len(f.Zones) < 2 {
+		f.Brief = "volumes on different nodes"
+	}
+	f.Summary = fmt.Sprintf("Pod %s cannot run anywhere, because its volumes are apart: %s.", pod.Key, some(places))
+	f.Inferred = []string{"A pod needs one node that reaches all its volumes, so no pin and no new node can help."}
+	f.Advice = "Copy one volume to the other's zone from a snapshot or, if it holds nothing yet, create its claim again. " +
+		"A WaitForFirstConsumer class keeps a pod's new volumes together."
+}
+
+func describeWrongPin(pod *slim.Pod, result *fit.Result, f *event.Finding) {
+	volume := blamed(result)
+	f.Brief = fmt.Sprintf("pinned to %s, volume in %s", some(result.PodZones), some(result.VolumeZones))
+	f.Summary = fmt.Sprintf("Pod %s may run only in %s, but its claim %s is in %s.", pod.Key, zonesPhrase(result.PodZones), volume.Name, where(volume))
+	f.Inferred = []string{"The pod's own zone constraint is what keeps it from its volume."}
+	f.Advice = fmt.Sprintf("Pin the workload to %s, in place of its present constraint.", zonesPhrase(result.VolumeZones))
+	if result.Spread {
+		f.Brief = "spread rule excludes " + zonesPhrase(result.VolumeZones)
+		f.Summary = fmt.Sprintf("Pod %s has a hard spread rule that keeps it out of %s, where its claim %s is.", pod.Key, where(volume), volume.Name)
+		f.Advice = fmt.Sprintf("Relax the spread rule to ScheduleAnyway, or pin the workload to %s, which defeats the spread.", zonesPhrase(result.VolumeZones))
+	}
+}
+
+func describeNoNode(pod *slim.Pod, result *fit.Result, f *event.Finding) {
+	volume := blamed(result)
+	place, obstacles := where(volume), []string(nil)
+	if len(volume.Nodes) == 0 && len(result.VolumeZones) > 0 {
+		place = zonesPhrase(result.VolumeZones)
+	}
+	for _, name := range result.VolumeZones {
+		obstacles = append(obstacles, result.Zone(name).Unusable())
+	}
+	why := ""
+	if obstacles = slices.Compact(obstacles); len(obstacles) > 0 {
+		why = " (" + joinSet("; ", obstacles...) + ")"
+	}
+	f.Brief = "no usable node in " + place
+	f.Summary = fmt.Sprintf("Pod %s needs a node in %s, where its claim %s is, and none there can take it%s.", pod.Key, place, volume.Name, why)
+	f.Advice = fmt.Sprintf("Add, free or uncordon a node in %s. A pin changes nothing: the volume already keeps the pod there.", place)
+	if len(volume.Nodes) > 0 {
+		f.Brief = "needs " + place
+		f.Summary = fmt.Sprintf("Pod %s can run only on %s, which holds its claim %s and cannot take it%s.", pod.Key, place, volume.Name, why)
+		f.Advice = "Bring that node back, or make room on it. If it is gone for good, so is the data: restore it into a new claim."
+	}
+	if result.Excluded {
+		f.Inferred = append(f.Inferred, "The pod's own zone constraint also excludes that zone, and must be corrected once there is a node.")
+	}
+}

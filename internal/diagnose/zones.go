@@ -1,0 +1,208 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/fit"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/plan"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+// autoscalerReaction is how long an autoscaler may take to say what it makes of a new pod.
+const autoscalerReaction = 30 * time.Second
+
+var autoscalerReasons = []string{"TriggeredScaleUp", "Nominated", "NotTriggerScaleUp"}
+
+// judgeZones looks for a zone conflict of the waiting pod, and reports whether this claim speaks for it.
+func (k *claimCase) judgeZones() bool {
+	pod := k.waiting
+	if pod.Trouble.Placement.Gated {
+		return false
+	}
+	if k.interrupted(slim.Nodes, "") || k.interrupted(slim.Volumes, "") || k.interrupted(slim.StorageClasses, "") {
+		k.j.hold()
+		return true
+	}
+	in := k.fitInput(k.j, pod)
+	result := fit.Evaluate(in)
+	if !result.Outcome.Conflict() || blamed(&result).Name != k.key.Name {
+		return false
+	}
+	if !pod.Trouble.Scheduled.False() && k.justCreated(pod.Created, "pod "+pod.String()) {
+		return true
+	}
+	f := k.finding(event.Reason(result.Outcome))
+	f.Since = k.local(cmp.Or(pod.Trouble.Scheduled.Since, pod.Created))
+	f.Check = k.kubectl(pod.Namespace, "describe", "pod", pod.Name)
+	describeFit(pod, &result, &f)
+	pin := k.pinVerdict(k.j, pod, in)
+	switch f.Reason {
+	case event.VolumesInDifferentZones:
+		describeSplit(pod, &result, &f)
+	case event.PinnedToWrongZone:
+		describeWrongPin(pod, &result, &f)
+	default:
+		describeNoNode(pod, &result, &f)
+		k.explainNoNode(&result, &f)
+	}
+	offerPin(pin, &f)
+	k.report(f)
+	return true
+}
+
+// blamed picks the one claim that a pod's conflict is filed under: the first that is tied to a
+// place, preferring one that has its volume.
+func blamed(result *fit.Result) *fit.Volume {
+	best := &result.Volumes[0]
+	for i := range result.Volumes {
+		if v := &result.Volumes[i]; v.Tied && (!best.Tied || best.State != fit.Bound && v.State == fit.Bound) {
+			best = v
+		}
+	}
+	return best
+}
+
+func (c *cluster) mount(j *judgement, key slim.Key) fit.Mount {
+	j.follow(c.object(slim.Claims, key))
+	m := fit.Mount{Name: key.Name, Claim: held[*slim.Claim](c, slim.Claims, key)}
+	switch {
+	case m.Claim == nil:
+		m.Unseen = !c.known(slim.Claims, key.Namespace)
+	case m.Claim.Phase == corev1.ClaimBound:
+		j.follow(c.object(slim.Volumes, named(m.Claim.Volume)))
+		m.Volume = held[*slim.Volume](c, slim.Volumes, named(m.Claim.Volume))
+		m.Unseen = m.Volume == nil && !c.known(slim.Volumes, "")
+	default:
+		j.follow(c.object(slim.StorageClasses, named(m.Claim.Class)))
+		m.Class = held[*slim.StorageClass](c, slim.StorageClasses, named(m.Claim.Class))
+		m.Unseen = m.Class == nil && m.Claim.Class != "" && !c.known(slim.StorageClasses, "")
+	}
+	return m
+}
+
+func (c *cluster) fitInput(j *judgement, pod *slim.Pod) fit.Input {
+	j.follow(c.subject(capacityTopic, slim.Key{}))
+	in := fit.Input{Placement: pod.Trouble.Placement, Requests: pod.Requests, Labels: pod.Labels, NodesKnown: c.known(slim.Nodes, "")}
+	for _, name := range pod.Claims {
+		in.Mounts = append(in.Mounts, c.mount(j, slim.Key{Namespace: pod.Namespace, Name: name}))
+	}
+	for _, n := range c.nodes.byName {
+		if n.object != nil {
+			in.Nodes = append(in.Nodes, fit.Node{Node: n.object, Used: n.used, Pods: int64(len(n.pods))})
+		}
+	}
+	slices.SortFunc(in.Nodes, func(a, b fit.Node) int { return cmp.Compare(a.Name, b.Name) })
+	if selectors := c.endpoints.namespaces[pod.Namespace]; c.known(slim.Pods, pod.Namespace) {
+		in.Neighbours = func(yield func(*slim.Pod) bool) {
+			for _, g := range selectors.groups {
+				for neighbour := range g.pods.all() {
+					if !yield(neighbour) {
+						return
+					}
+				}
+			}
+		}
+	}
+	return in
+}
+
+func (c *cluster) pinVerdict(j *judgement, pod *slim.Pod, in fit.Input) fit.PinResult {
+	owner := pod.Workload()
+	input := fit.PinInput{Input: in, Kind: owner.Kind, InlineDisk: pod.InlineDisk}
+	switch owner.Kind {
+	case "Job":
+		// A CronJob names its Jobs after the minute that they are for.
+		if _, minute := cutSuffixNumber(owner.Name); len(minute) >= 8 {
+			input.Kind = "CronJob"
+		}
+	case "StatefulSet":
+		input.Others = c.otherOrdinals(j, pod)
+	}
+	return fit.Pin(input)
+}
+
+// otherOrdinals finds the claims of a StatefulSet pod's siblings by name, which also finds those
+// kept after a scale-down.
+func (c *cluster) otherOrdinals(j *judgement, pod *slim.Pod) []fit.Mount {
+	j.follow(c.object(slim.Claims, slim.Key{}))
+	var stems []string
+	for _, name := range pod.Claims {
+		if stem, _ := cutSuffixNumber(name); strings.HasSuffix(name, "-"+pod.Name) {
+			stems = append(stems, stem)
+		}
+	}
+	var others []fit.Mount
+	for key := range c.objects[slim.Claims] {
+		if key.Namespace != pod.Namespace || slices.Contains(pod.Claims, key.Name) {
+			continue
+		}
+		if stem, ordinal := cutSuffixNumber(key.Name); ordinal != "" && slices.Contains(stems, stem) {
+			others = append(others, fit.Mount{Name: key.Name})
+		}
+	}
+	slices.SortFunc(others, func(a, b fit.Mount) int { return cmp.Compare(a.Name, b.Name) })
+	for i := range others {
+		others[i] = c.mount(j, slim.Key{Namespace: pod.Namespace, Name: others[i].Name})
+	}
+	return others
+}
+
+// cutSuffixNumber splits "data-pg-12" into "data-pg-" and "12".
+func cutSuffixNumber(name string) (stem, number string) {
+	stem = strings.TrimRight(name, "0123456789")
+	return stem, name[len(stem):]
+}
+
+func offerPin(pin fit.PinResult, f *event.Finding) {
+	if pin.Judgement == plan.Helps {
+		f.Actions = []string{event.PinZone}
+	} else if f.Reason == event.PinnedToWrongZone {
+		f.Advice = joinSet(" ", "A pin is not offered.", pin.Why, cmp.Or(pin.Instead, f.Advice))
+	}
+}
+
+// explainNoNode links the conflict to a lost node or zone, or lets it pass while a node is on its way.
+func (k *claimCase) explainNoNode(result *fit.Result, f *event.Finding) {
+	pod := k.waiting
+	nodes := slices.Clone(blamed(result).Nodes)
+	joining := false
+	for _, name := range result.VolumeZones {
+		if loss := k.massLossIn(k.j, name); loss != nil && f.CausedBy == "" {
+			f.CausedBy = loss.ID
+		}
+		for _, obstacle := range result.Zone(name).Obstacles {
+			if obstacle.Why == fit.NotReady && len(blamed(result).Nodes) == 0 {
+				nodes = append(nodes, obstacle.Nodes...)
+			}
+		}
+	}
+	for _, name := range nodes {
+		if loss := k.lossOf(k.j, name); loss == nil {
+			n := k.nodes.byName[name]
+			joining = joining || n != nil && n.health == passing && !n.wasReady && n.notice.departure == staying
+		} else if f.CausedBy == "" {
+			f.CausedBy = loss.ID
+		}
+	}
+	scaling := k.j.events("Pod", &pod.Meta, autoscalerReasons...)
+	if len(scaling) > 0 {
+		f.Evidence = append(f.Evidence, quoteEvent(scaling[0]))
+	}
+	switch refused := len(scaling) > 0 && scaling[0].Reason == "NotTriggerScaleUp"; {
+	case refused && !joining:
+		f.Advice += " The autoscaler cannot choose a zone inside a multi-zone group, and an empty group must advertise the volume's exact zone label."
+	case (len(scaling) > 0 || joining) && k.j.inGrace(pod.Created):
+		f.Severity, f.Inferred = event.Info, append(f.Inferred, "A node is on its way.")
+		f.Advice = "Wait for the new node."
+	case f.CausedBy == "" && len(scaling) == 0 && k.volumes.autoscalerEvents > 0 && !k.j.passed(k.local(pod.Created).Add(autoscalerReaction)):
+		f.Severity = event.Info
+		f.Inferred = append(f.Inferred, fmt.Sprintf("This cluster has an autoscaler, which gets %s to answer.", span(autoscalerReaction)))
+	}
+}
