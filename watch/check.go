@@ -78,7 +78,7 @@ func (k *checker) run(ctx context.Context) {
 func (k *checker) compare(ctx context.Context, check queuedCheck) (verdict slim.Verdict, newest uint64) {
 	c := k.cluster
 	// A check that has waited this long is about a past state; giving it up also bounds the queue.
-	if !c.standing.reachable() || time.Since(check.asked) > 4*c.pace().answer || k.throttled() || k.limiter.Wait(ctx) != nil {
+	if !c.standing.reachable() || time.Since(check.asked) > 4*answerTimeout || k.throttled() || k.limiter.Wait(ctx) != nil {
 		return slim.Unanswered, 0
 	}
 	wanted := selectAll(check.Resource, check.Namespace)
@@ -86,7 +86,7 @@ func (k *checker) compare(ctx context.Context, check queuedCheck) (verdict slim.
 	if version := c.streams[check.Resource].progress.apiVersion(); version != "" {
 		wanted.version = version
 	}
-	objects, err := c.read(ctx, wanted, 0, c.pace().answer)
+	objects, err := c.read(ctx, wanted, 0, answerTimeout)
 	if err != nil {
 		k.throttle(retryAfter(err))
 		return slim.Unanswered, 0
@@ -103,9 +103,9 @@ func (k *checker) compare(ctx context.Context, check queuedCheck) (verdict slim.
 }
 
 func (k *checker) expectProgress(ctx context.Context, check queuedCheck, newest uint64) {
-	stream, margin := k.cluster.streams[check.Resource], k.cluster.pace().stall
-	if sleep(ctx, margin, nil) && !stream.coverage.heldUp() {
-		stream.progress.restartIfStalled(check.asked, newest, margin)
+	stream := k.cluster.streams[check.Resource]
+	if sleep(ctx, stallTime, nil) && !stream.coverage.heldUp() {
+		stream.progress.restartIfStalled(check.asked, newest)
 	}
 }
 

@@ -49,8 +49,6 @@ func newCluster(w *Watcher, context *kubeconfig.Context) *cluster {
 	return c
 }
 
-func (c *cluster) pace() *pace { return &c.watcher.pace }
-
 func (c *cluster) run(ctx context.Context) {
 	defer c.disconnect()
 	for ctx.Err() == nil {
@@ -68,8 +66,8 @@ func (c *cluster) run(ctx context.Context) {
 		case err == nil:
 			c.failures = 0
 			// However many watches ask for a probe, there is at most one per retry interval.
-			if sleep(ctx, c.pace().retry/2, nil) {
-				sleep(ctx, jitter(c.pace().probe)-c.pace().retry/2, c.wake)
+			if sleep(ctx, firstRetry/2, nil) {
+				sleep(ctx, jitter(probeInterval)-firstRetry/2, c.wake)
 			}
 		case c.distrusted.Load():
 		default:
@@ -126,14 +124,14 @@ func (c *cluster) visit(ctx context.Context) error {
 // authenticate waits for the login, and shows what the plugin says meanwhile.
 func (c *cluster) authenticate(ctx context.Context) error {
 	began := time.Now()
-	stop := every(ctx, c.pace().poll, func(context.Context) {
+	stop := every(ctx, pollInterval, func(context.Context) {
 		progress := c.context.LoginProgress()
 		state := event.Connecting
 		if c.everSeen {
 			state = event.Stale
 		}
 		// Nothing probes the server while we wait, so we cannot vouch for it for long.
-		if progress != "" && (c.reported.State != event.Live || time.Since(began) > c.pace().probe) {
+		if progress != "" && (c.reported.State != event.Live || time.Since(began) > probeInterval) {
 			c.report(slim.Connection{State: state, Cause: event.CausePlugin, Message: progress, SameAs: c.reported.SameAs})
 		}
 	})
@@ -149,11 +147,11 @@ func (c *cluster) joinWave(ctx context.Context) (leave func()) {
 	case <-ctx.Done():
 		return func() {}
 	}
-	joined, poll := time.Now(), c.pace().poll
+	joined := time.Now()
 	release := sync.OnceFunc(func() { <-c.watcher.wave })
-	stop := every(ctx, poll, func(context.Context) {
+	stop := every(ctx, pollInterval, func(context.Context) {
 		heldUpByUs := len(c.watcher.batches) > queuedBatches/2
-		if !heldUpByUs && (!c.heard.after(time.Now().Add(-poll/2)) || time.Since(joined) > c.pace().probe) {
+		if !heldUpByUs && (!c.heard.after(time.Now().Add(-pollInterval/2)) || time.Since(joined) > probeInterval) {
 			release()
 		}
 	})
@@ -184,11 +182,10 @@ func (c *cluster) fail(err error, began time.Time) time.Time {
 	if c.failures++; c.failures == 1 {
 		c.failingSince = began
 	}
-	p := c.pace()
 	report := slim.Connection{State: event.Unreachable}
 	report.Cause, report.Message = explain(err)
 	// Counted from the attempt's start, so that a timeout is followed by another attempt at once.
-	report.NextRetry = began.Add(backoff(c.failures, p.retry, p.maxRetry))
+	report.NextRetry = began.Add(backoff(c.failures, firstRetry, maxRetry))
 	if earliest := time.Now().Add(max(retryAfter(err), 0)); earliest.After(report.NextRetry) {
 		report.NextRetry = earliest
 	}
@@ -198,12 +195,12 @@ func (c *cluster) fail(err error, began time.Time) time.Time {
 	case errors.As(err, &failed):
 		report.State, report.NextRetry = event.LoginNeeded, failed.NextRetry
 	case report.Cause == event.CauseUnauthorized:
-		report.State, report.NextRetry = event.LoginNeeded, time.Now().Add(backoff(c.failures, p.retry*2, p.deniedRetry/2))
+		report.State, report.NextRetry = event.LoginNeeded, time.Now().Add(backoff(c.failures, firstRetry*2, deniedRetry/2))
 	case report.Cause == event.CauseKubeconfig:
 		report.NextRetry = time.Time{}
 	case c.everSeen:
 		report.State = event.Stale
-	case report.Cause == event.CauseThrottled && report.NextRetry.Sub(c.failingSince) < p.patience:
+	case report.Cause == event.CauseThrottled && report.NextRetry.Sub(c.failingSince) < throttlePatience:
 		report.State = event.Connecting
 	}
 	if successor := c.stepDown(); successor != nil {
@@ -219,7 +216,7 @@ func (c *cluster) fail(err error, began time.Time) time.Time {
 func (c *cluster) waitUntil(ctx context.Context, next time.Time, atLeast time.Duration) {
 	sleep(ctx, atLeast, nil)
 	for next.IsZero() || time.Now().Before(next) {
-		wait := c.pace().poll
+		wait := pollInterval
 		if !next.IsZero() {
 			wait = min(wait, time.Until(next))
 		}

@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"sync"
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
@@ -25,8 +24,8 @@ type coverage struct {
 	cluster  *cluster
 	resource slim.Resource
 
-	// mu is held while a batch waits for the reader, which keeps the changes in order.
-	mu        sync.Mutex
+	// turn is held while a batch waits for the reader, which keeps the changes in order.
+	turn      turn
 	pending   []slim.Change
 	at        time.Time
 	namespace string
@@ -37,15 +36,15 @@ type coverage struct {
 }
 
 func (c *coverage) begin(onLoaded func()) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.turn.take()
+	defer c.turn.pass()
 	c.behind, c.onLoaded = true, onLoaded
 }
 
 // object queues a Put or a Delete.
 func (c *coverage) object(op slim.Op, object slim.Object) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.turn.take()
+	defer c.turn.pass()
 	c.queue(slim.Change{Op: op, Object: object})
 	if len(c.pending) >= batchSize {
 		c.send()
@@ -53,15 +52,15 @@ func (c *coverage) object(op slim.Op, object slim.Object) {
 }
 
 func (c *coverage) flush() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.turn.take()
+	defer c.turn.pass()
 	c.send()
 }
 
 // listStarted begins a list. widely is the failure in all namespaces that made it a narrow one.
 func (c *coverage) listStarted(namespace string, widely *slim.Failure) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.turn.take()
+	defer c.turn.pass()
 	c.enter(namespace, widely)
 	c.told = toldListing
 	c.queue(slim.Change{Op: slim.ListStarted, Namespace: namespace})
@@ -69,15 +68,15 @@ func (c *coverage) listStarted(namespace string, widely *slim.Failure) {
 }
 
 func (c *coverage) listed() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.turn.take()
+	defer c.turn.pass()
 	c.conclude(toldCurrent, slim.Change{Op: slim.Listed, Namespace: c.namespace})
 }
 
 // caughtUp is for a watch that has gone on from its resourceVersion.
 func (c *coverage) caughtUp() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.turn.take()
+	defer c.turn.pass()
 	if c.told == toldFailed {
 		c.conclude(toldCurrent, slim.Change{Op: slim.Resumed, Namespace: c.namespace})
 	}
@@ -85,15 +84,15 @@ func (c *coverage) caughtUp() {
 }
 
 func (c *coverage) failed(namespace string, failure, widely *slim.Failure) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.turn.take()
+	defer c.turn.pass()
 	c.enter(namespace, widely)
 	c.conclude(toldFailed, slim.Change{Op: slim.Failed, Namespace: namespace, Failure: failure})
 }
 
 func (c *coverage) notServed() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.turn.take()
+	defer c.turn.pass()
 	if c.told != toldNotServed {
 		c.conclude(toldNotServed, slim.Change{Op: slim.NotServed})
 	}
@@ -102,8 +101,8 @@ func (c *coverage) notServed() {
 
 // lapse says that a resource which the reader takes for current is not, and otherwise nothing.
 func (c *coverage) lapse(failure *slim.Failure) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.turn.take()
+	defer c.turn.pass()
 	if c.told == toldCurrent {
 		c.conclude(toldFailed, slim.Change{Op: slim.Failed, Namespace: c.namespace, Failure: failure})
 	}
@@ -111,8 +110,8 @@ func (c *coverage) lapse(failure *slim.Failure) {
 
 // admitBehind is lapse for a watch that has not caught up since its session began.
 func (c *coverage) admitBehind() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.turn.take()
+	defer c.turn.pass()
 	if c.behind && c.told == toldCurrent {
 		c.conclude(toldFailed, slim.Change{Op: slim.Failed, Namespace: c.namespace, Failure: catchingUp})
 	}
@@ -122,23 +121,17 @@ var catchingUp = &slim.Failure{Cause: event.CauseLoading, Message: "catching up"
 
 // undecided reports whether the reader is still waiting for the first word, or the end of a list.
 func (c *coverage) undecided() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.turn.take()
+	defer c.turn.pass()
 	return c.told == toldNothing || c.told == toldListing
 }
 
 // heldUp reports whether a batch is waiting for the reader.
-func (c *coverage) heldUp() bool {
-	if c.mu.TryLock() {
-		c.mu.Unlock()
-		return false
-	}
-	return true
-}
+func (c *coverage) heldUp() bool { return c.turn.taken() }
 
 func (c *coverage) reset() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.turn.take()
+	defer c.turn.pass()
 	c.pending, c.told = nil, toldNothing
 }
 

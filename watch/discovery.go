@@ -41,9 +41,8 @@ func newDiscovery(c *cluster) *discovery {
 }
 
 func (d *discovery) run(ctx context.Context) {
-	p := d.cluster.pace()
 	for failures := 0; ; {
-		wait := jitter(p.discovery)
+		wait := jitter(discoveryInterval)
 		found, err := d.fetch(ctx)
 		if ctx.Err() != nil {
 			return
@@ -54,7 +53,7 @@ func (d *discovery) run(ctx context.Context) {
 			return
 		case err != nil:
 			failures++
-			wait = max(backoff(failures, p.retry, p.discovery), retryAfter(err))
+			wait = max(backoff(failures, firstRetry, discoveryInterval), retryAfter(err))
 			d.publish(nil, err)
 		default:
 			failures = 0
@@ -208,7 +207,7 @@ func (d *discovery) addGroupVersion(ctx context.Context, group, version string, 
 }
 
 func (d *discovery) document(ctx context.Context, req request) (document *discoveryDocument, etag string, err error) {
-	req.timeout = d.cluster.pace().answer
+	req.timeout = answerTimeout
 	r, err := d.cluster.get(ctx, req)
 	if err != nil {
 		return nil, "", err

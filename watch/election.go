@@ -110,11 +110,11 @@ func (c *cluster) awaitNamesakes(ctx context.Context) {
 	if c.everSeen || c.reported.SameAs != "" {
 		return
 	}
-	p, server := c.pace(), c.context.Server()
-	deadline := time.Now().Add(p.poll)
+	server := c.context.Server()
+	deadline := time.Now().Add(pollInterval)
 	for _, other := range c.watcher.clusters {
 		for other.context.Server() == server && time.Now().Before(deadline) {
-			if _, _, _, tried := other.standing.view(); tried || !sleep(ctx, p.poll/100, nil) {
+			if _, _, _, tried := other.standing.view(); tried || !sleep(ctx, pollInterval/100, nil) {
 				break
 			}
 		}

@@ -16,7 +16,7 @@ type identity struct {
 	// uid is kube-system's, and empty where that cannot be read.
 	uid string
 
-	mu        sync.Mutex
+	turn      turn
 	sight     *sight
 	witnesses map[string]string
 }
@@ -34,10 +34,10 @@ func (c *cluster) identify(ctx context.Context) error {
 	if c.standing.current() != nil && c.standing.current().server == c.context.Server() {
 		return nil
 	}
-	id := &identity{cluster: c, server: c.context.Server(), witnesses: map[string]string{}}
+	id := &identity{cluster: c, server: c.context.Server(), turn: newTurn(), witnesses: map[string]string{}}
 	system := selectAll(slim.Namespaces, "")
 	system.name = "kube-system"
-	objects, err := c.read(ctx, system, 1, c.pace().answer)
+	objects, err := c.read(ctx, system, 1, answerTimeout)
 	if len(objects) > 0 {
 		id.uid = objects[0].Metadata().UID
 	}
@@ -75,14 +75,14 @@ func (id *identity) sharesWitness(ctx context.Context, other *identity, namespac
 
 // witness is the UID of the first Service, or else pod, that can be read in a namespace.
 func (id *identity) witness(ctx context.Context, namespace string) string {
-	id.mu.Lock()
-	defer id.mu.Unlock()
+	id.turn.take()
+	defer id.turn.pass()
 	uid, known := id.witnesses[namespace]
 	for _, resource := range []slim.Resource{slim.Services, slim.Pods} {
 		if known || uid != "" {
 			break
 		}
-		if objects, _ := id.cluster.read(ctx, selectAll(resource, namespace), 1, id.cluster.pace().stall); len(objects) > 0 {
+		if objects, _ := id.cluster.read(ctx, selectAll(resource, namespace), 1, stallTime); len(objects) > 0 {
 			uid = objects[0].Metadata().UID
 		}
 	}
@@ -91,8 +91,8 @@ func (id *identity) witness(ctx context.Context, namespace string) string {
 }
 
 func (id *identity) rights(ctx context.Context) sight {
-	id.mu.Lock()
-	defer id.mu.Unlock()
+	id.turn.take()
+	defer id.turn.pass()
 	if id.sight == nil {
 		id.sight = id.cluster.measureSight(ctx)
 	}
@@ -102,7 +102,7 @@ func (id *identity) rights(ctx context.Context) sight {
 func (c *cluster) measureSight(ctx context.Context) *sight {
 	// Rights are checked before existence, so this needs no discovery.
 	denied := func(s selection) bool {
-		return statusOf(c.mayWatch(ctx, s, c.pace().stall)) == http.StatusForbidden
+		return statusOf(c.mayWatch(ctx, s, stallTime)) == http.StatusForbidden
 	}
 	var points [slim.ResourceCount]int
 	var asking sync.WaitGroup
@@ -127,8 +127,8 @@ func (c *cluster) measureSight(ctx context.Context) *sight {
 
 // knownScore is the score if it has been measured, and otherwise -1.
 func (id *identity) knownScore() int {
-	id.mu.Lock()
-	defer id.mu.Unlock()
+	id.turn.take()
+	defer id.turn.pass()
 	if id.sight == nil {
 		return -1
 	}

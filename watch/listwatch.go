@@ -19,9 +19,8 @@ var errWidened = errors.New("all namespaces may now be watched")
 // list reads everything anew. Plain lists, decoded as they arrive, cost us no more memory than
 // streaming lists would, take less time, and every server has them.
 func (s *stream) list(ctx context.Context, wanted selection) error {
-	p := s.cluster.pace()
-	s.listTimeout = max(s.listTimeout, p.listAnswer)
-	req := wanted.request(s.listTimeout)
+	s.patience = max(s.patience, listTimeout)
+	req := wanted.request(s.patience)
 	req.query.Set("limit", pageSize)
 	if s.decoder == nil {
 		// The server's cache is far faster than its storage. Only a relist must not go back in time.
@@ -62,7 +61,7 @@ func (s *stream) list(ctx context.Context, wanted selection) error {
 
 func (s *stream) listFailed(err error) error {
 	if _, silent := errors.AsType[*silenceError](err); silent {
-		s.listTimeout = min(2*s.listTimeout, 4*s.cluster.pace().listAnswer)
+		s.patience = min(2*s.patience, 4*listTimeout)
 	}
 	return err
 }
@@ -70,7 +69,6 @@ func (s *stream) listFailed(err error) error {
 // watch follows the resource from its resourceVersion. It returns nil when the watch should
 // simply be opened again.
 func (s *stream) watch(session context.Context) error {
-	p := s.cluster.pace()
 	ctx, interrupt := context.WithCancelCause(session)
 	defer interrupt(nil)
 	s.progress.watching(s.listed, interrupt)
@@ -87,7 +85,7 @@ func (s *stream) watch(session context.Context) error {
 	case opened.IsZero():
 		return err
 	}
-	useful := events > 0 || time.Since(opened) > p.settle
+	useful := events > 0 || time.Since(opened) > settleTime
 	if useful {
 		s.failures = 0
 	}
@@ -97,7 +95,7 @@ func (s *stream) watch(session context.Context) error {
 		return err
 	case useful:
 		// Whatever a server does, it is not asked in a tight loop.
-		sleep(ctx, p.settle/10-time.Since(opened), nil)
+		sleep(ctx, settleTime/10-time.Since(opened), nil)
 		return nil
 	case s.failures+1 < quietAttempts:
 		s.failures++
@@ -108,8 +106,7 @@ func (s *stream) watch(session context.Context) error {
 
 // follow passes on one watch's events. opened is zero if the server did not accept it.
 func (s *stream) follow(ctx context.Context) (opened time.Time, events int, err error) {
-	p := s.cluster.pace()
-	req := s.listed.request(p.answer)
+	req := s.listed.request(answerTimeout)
 	req.query.Set("watch", "true")
 	req.query.Set("allowWatchBookmarks", "true")
 	req.query.Set("resourceVersion", s.resourceVersion)
@@ -119,7 +116,7 @@ func (s *stream) follow(ctx context.Context) (opened time.Time, events int, err 
 	}
 	defer r.close()
 	defer s.coverage.flush()
-	defer after(p.settle, s.coverage.caughtUp)()
+	defer after(settleTime, s.coverage.caughtUp)()
 	opened, r.idle, r.beforeRead = time.Now(), 0, s.coverage.flush
 
 	err = s.decoder.Watch(r, r.contentType(), func(e wire.Event) {
@@ -130,7 +127,7 @@ func (s *stream) follow(ctx context.Context) (opened time.Time, events int, err 
 		s.progress.advance(s.resourceVersion)
 		switch {
 		case e.Type == apiwatch.Bookmark:
-			r.idle = p.bookmarks
+			r.idle = bookmarkSilence
 		case e.Object == nil || !s.listed.includes(e.Object):
 		case e.Type == apiwatch.Deleted:
 			s.coverage.object(slim.Delete, e.Object)

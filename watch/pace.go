@@ -6,45 +6,31 @@ import (
 	"time"
 )
 
-// pace holds every interval, so that tests can run them all faster.
-type pace struct {
-	// probe plus answer is how long a frozen server can pass for live.
-	probe time.Duration
-	// answer is how long a small request may take.
-	answer time.Duration
-	// listAnswer is how long a list may deliver nothing. It grows when that proves too short.
-	listAnswer time.Duration
-	// retry is the first wait after a failure, and maxRetry the longest.
-	retry, maxRetry time.Duration
-	// deniedRetry is the longest wait after a 401 or 403.
-	deniedRetry time.Duration
-	// patience is how long a first connection or list may be throttled before we say so.
-	patience time.Duration
-	// settle is how long a resumed watch gets to catch up, or to answer 410.
-	settle time.Duration
-	// stall is how long a watch gets to deliver what a confirming read has shown.
-	stall time.Duration
-	// bookmarks is the silence after which a watch that sends one a minute is renewed.
-	bookmarks time.Duration
-	discovery time.Duration
-	// poll is how often a waiting cluster looks at the kubeconfig, a login or its place in the wave.
-	poll time.Duration
-}
+const (
+	// probeInterval plus answerTimeout is how long a frozen server can pass for live.
+	probeInterval = 4 * time.Second
+	answerTimeout = 8 * time.Second
+	// listTimeout is how long a list may deliver nothing. It grows when that proves too short.
+	listTimeout = 20 * time.Second
 
-var defaultPace = pace{
-	probe:       4 * time.Second,
-	answer:      8 * time.Second,
-	listAnswer:  20 * time.Second,
-	retry:       500 * time.Millisecond,
-	maxRetry:    5 * time.Second,
-	deniedRetry: time.Minute,
-	patience:    10 * time.Second,
-	settle:      300 * time.Millisecond,
-	stall:       2 * time.Second,
-	bookmarks:   150 * time.Second,
-	discovery:   10 * time.Second,
-	poll:        time.Second,
-}
+	firstRetry = 500 * time.Millisecond
+	maxRetry   = 5 * time.Second
+	// deniedRetry is the longest wait after a 403.
+	deniedRetry = time.Minute
+	// throttlePatience is how long a first connection or list may be throttled before we say so.
+	throttlePatience = 10 * time.Second
+
+	// settleTime is how long a resumed watch gets to catch up, or to answer 410.
+	settleTime = 300 * time.Millisecond
+	// stallTime is how long a watch gets to deliver what a confirming read has shown.
+	stallTime = 2 * time.Second
+	// bookmarkSilence is when a watch that has been sending a bookmark a minute is renewed.
+	bookmarkSilence = 150 * time.Second
+
+	discoveryInterval = 10 * time.Second
+	// pollInterval is how often a waiting cluster looks at the kubeconfig, a login or its wave.
+	pollInterval = time.Second
+)
 
 // backoff is the wait after so many failures in a row: doubling from first to most.
 func backoff(failures int, first, most time.Duration) time.Duration {
@@ -67,6 +53,15 @@ func (s signal) send() {
 	default:
 	}
 }
+
+// turn is a lock that is held across waits. Unlike a mutex, it lets a test's fake clock advance.
+type turn chan struct{}
+
+func newTurn() turn { return make(turn, 1) }
+
+func (t turn) take()       { t <- struct{}{} }
+func (t turn) pass()       { <-t }
+func (t turn) taken() bool { return len(t) > 0 }
 
 // sleep reports whether it ran its course, rather than ending with ctx or wake, which may be nil.
 func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {

@@ -30,7 +30,7 @@ func (c *cluster) probe(ctx context.Context) error {
 	case status >= http.StatusInternalServerError && retryAfter(err) == 0 && c.storageAnswers(ctx):
 		// A server can fail one of its checks and still serve, and that is when we are needed.
 		return nil
-	case errors.As(err, &silence) && c.session != nil && c.heard.after(time.Now().Add(-c.pace().answer/4)):
+	case errors.As(err, &silence) && c.session != nil && c.heard.after(time.Now().Add(-answerTimeout/4)):
 		// On a slow link, the probe queues behind our own lists.
 		return nil
 	}
@@ -38,7 +38,7 @@ func (c *cluster) probe(ctx context.Context) error {
 }
 
 func (c *cluster) ping(ctx context.Context) error {
-	r, err := c.get(ctx, request{path: c.probePath, accept: "application/json, */*", timeout: c.pace().answer})
+	r, err := c.get(ctx, request{path: c.probePath, accept: "application/json, */*", timeout: answerTimeout})
 	if err != nil {
 		return err
 	}
@@ -60,6 +60,6 @@ func newOffset(old time.Duration, date, sent, received time.Time) time.Duration 
 }
 
 func (c *cluster) storageAnswers(ctx context.Context) bool {
-	_, err := c.read(ctx, selectAll(slim.Services, c.context.Namespace()), 1, c.pace().answer/4)
+	_, err := c.read(ctx, selectAll(slim.Services, c.context.Namespace()), 1, answerTimeout/4)
 	return err == nil
 }

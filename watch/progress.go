@@ -42,13 +42,13 @@ func (p *progress) apiVersion() string {
 
 // restartIfStalled follows a check, made at asked, which showed that the server holds something
 // else than the reader did. newest is the highest version that it found.
-func (p *progress) restartIfStalled(asked time.Time, newest uint64, margin time.Duration) {
+func (p *progress) restartIfStalled(asked time.Time, newest uint64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	quietSince := asked
 	if newest <= p.version {
 		// Either an object was deleted, or the change was already on its way to the reader.
-		quietSince = asked.Add(-margin)
+		quietSince = asked.Add(-stallTime)
 	}
 	if p.interrupt != nil && p.advanced.Before(quietSince) && p.opened.Before(asked) {
 		p.stalls++

@@ -10,14 +10,13 @@ import (
 
 // denied follows a 403. It falls back to the context's namespace, or else waits for the right.
 func (s *stream) denied(ctx context.Context, failure *slim.Failure) {
-	p := s.cluster.pace()
 	if s.tried.namespace == "" && s.resource.Info().Namespaced {
 		s.coverage.lapse(failure)
 		s.widely, s.failures = failure, 0
 		return
 	}
 	for {
-		wait := backoff(s.failures, p.maxRetry, p.deniedRetry)
+		wait := backoff(s.failures, maxRetry, deniedRetry)
 		s.coverage.failed(scope(s.tried), &slim.Failure{Cause: failure.Cause, Message: failure.Message, NextRetry: time.Now().Add(wait)}, s.widely)
 		if !sleep(ctx, wait, nil) {
 			return
@@ -27,7 +26,7 @@ func (s *stream) denied(ctx context.Context, failure *slim.Failure) {
 			return
 		}
 		moved := s.selection().namespace != s.tried.namespace
-		if moved || statusOf(s.cluster.mayWatch(ctx, s.tried, p.answer)) != http.StatusForbidden {
+		if moved || statusOf(s.cluster.mayWatch(ctx, s.tried, answerTimeout)) != http.StatusForbidden {
 			return
 		}
 		s.failures++
@@ -37,7 +36,7 @@ func (s *stream) denied(ctx context.Context, failure *slim.Failure) {
 func (s *stream) mayWiden(ctx context.Context) bool {
 	wide := s.tried
 	wide.namespace = ""
-	return s.cluster.mayWatch(ctx, wide, s.cluster.pace().answer) == nil
+	return s.cluster.mayWatch(ctx, wide, answerTimeout) == nil
 }
 
 // awaitWider asks now and then, beside a watch of one namespace, whether all may be watched.
@@ -45,7 +44,7 @@ func (s *stream) awaitWider(ctx context.Context, granted func()) (stop func()) {
 	if s.widely == nil {
 		return func() {}
 	}
-	return every(ctx, jitter(s.cluster.pace().deniedRetry/2), func(ctx context.Context) {
+	return every(ctx, jitter(deniedRetry/2), func(ctx context.Context) {
 		if s.mayWiden(ctx) {
 			granted()
 		}

@@ -40,7 +40,7 @@ func (c *cluster) startSession(ctx context.Context, onLoaded func()) *session {
 // awaitCatchUp returns when it is safe to call the cluster live again: each stream has delivered
 // what it missed, or is marked as not current.
 func (s *session) awaitCatchUp(ctx context.Context) {
-	sleep(ctx, s.cluster.pace().poll, s.loaded)
+	sleep(ctx, pollInterval, s.loaded)
 	for _, stream := range s.cluster.streams {
 		stream.coverage.admitBehind()
 	}

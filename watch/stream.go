@@ -32,11 +32,12 @@ type stream struct {
 	widely       *slim.Failure
 	failures     int
 	failingSince time.Time
-	listTimeout  time.Duration
+	// patience is how long a list may deliver nothing.
+	patience time.Duration
 }
 
 func newStream(c *cluster, resource slim.Resource) *stream {
-	return &stream{cluster: c, resource: resource, coverage: coverage{cluster: c, resource: resource}}
+	return &stream{cluster: c, resource: resource, coverage: coverage{cluster: c, resource: resource, turn: newTurn()}}
 }
 
 // reset is for when the reader holds nothing of this cluster. No session may be running.
@@ -112,13 +113,12 @@ func (s *stream) gone() {
 
 // recover decides what a failure means, tells the reader if it matters, and waits.
 func (s *stream) recover(ctx context.Context, err error) {
-	p := s.cluster.pace()
 	if s.failures++; s.failures == 1 {
 		s.failingSince = time.Now()
 	}
 	failure := &slim.Failure{}
 	failure.Cause, failure.Message = explain(err)
-	wait := max(backoff(s.failures, p.retry, p.maxRetry), retryAfter(err))
+	wait := max(backoff(s.failures, firstRetry, maxRetry), retryAfter(err))
 	quiet := false
 
 	switch status := statusOf(err); {
@@ -138,20 +138,20 @@ func (s *stream) recover(ctx context.Context, err error) {
 		s.denied(ctx, failure)
 		return
 	case failure.Cause == event.CauseThrottled:
-		quiet = s.coverage.undecided() && time.Since(s.failingSince)+wait < p.patience
+		quiet = s.coverage.undecided() && time.Since(s.failingSince)+wait < throttlePatience
 	case status != 0 && status != http.StatusUnauthorized || errors.Is(err, wire.ErrMalformed):
 		quiet = s.coverage.undecided() && s.failures < quietAttempts
-		wait = max(backoff(s.failures, p.retry, p.deniedRetry/2), retryAfter(err))
+		wait = max(backoff(s.failures, firstRetry, deniedRetry/2), retryAfter(err))
 	default:
 		// The whole connection may be at fault. If so, the probe says that once for all streams.
 		s.cluster.wake.send()
 		if failure.Cause == event.CauseNetwork && s.failures == 1 {
 			return
 		}
-		if !sleep(ctx, p.retry, nil) {
+		if !sleep(ctx, firstRetry, nil) {
 			return
 		}
-		wait = max(wait-p.retry, 0)
+		wait = max(wait-firstRetry, 0)
 		quiet = s.coverage.undecided() && s.failures < quietAttempts && failure.Cause != event.CauseTimeout
 	}
 	if !quiet {
@@ -169,11 +169,11 @@ func essential(resource slim.Resource) bool {
 
 // awaitServed follows a 404, which is how a deleted definition shows.
 func (s *stream) awaitServed(ctx context.Context) {
-	discovery, p := s.cluster.discovery, s.cluster.pace()
+	discovery := s.cluster.discovery
 	if s.resource.Info().Custom && discovery.refute(s.resource) {
 		s.resumable, s.failures = false, 0
 		return
 	}
 	s.gone()
-	sleep(ctx, backoff(s.failures, p.discovery, 5*p.deniedRetry), discovery.next())
+	sleep(ctx, backoff(s.failures, discoveryInterval, 5*deniedRetry), discovery.next())
 }

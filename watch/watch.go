@@ -32,7 +32,6 @@ type Options struct {
 // Watcher watches a fleet. Its methods are safe for concurrent use.
 type Watcher struct {
 	options  Options
-	pace     pace
 	batches  chan slim.Batch
 	wave     chan struct{}
 	clusters []*cluster
@@ -44,7 +43,6 @@ type Watcher struct {
 func New(contexts []*kubeconfig.Context, options Options) *Watcher {
 	w := &Watcher{
 		options: options,
-		pace:    defaultPace,
 		batches: make(chan slim.Batch, queuedBatches),
 		wave:    make(chan struct{}, waveSize),
 		byName:  make(map[string]*cluster, len(contexts)),

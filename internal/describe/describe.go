@@ -57,13 +57,15 @@ func Object(ctx context.Context, config *rest.Config, object event.Ref) (string,
 func manifest(ctx context.Context, client dynamic.Interface, info *slim.ResourceInfo, object event.Ref) (string, error) {
 	for _, version := range info.Versions {
 		api := client.Resource(schema.GroupVersionResource{Group: info.Group, Version: version, Resource: info.Plural})
-		found, err := api.Namespace(object.Namespace).Get(ctx, object.Name, metav1.GetOptions{})
-		if apierrors.IsNotFound(err) {
+		// A list by name needs no right beyond those for watching.
+		list, err := api.Namespace(object.Namespace).List(ctx, metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector("metadata.name", object.Name).String()})
+		if apierrors.IsNotFound(err) || err == nil && len(list.Items) == 0 {
 			continue
 		}
 		if err != nil {
 			return "", err
 		}
+		found := &list.Items[0]
 		found.SetManagedFields(nil)
 		unstructured.RemoveNestedField(found.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 		text, err := yaml.Marshal(found.Object)
