@@ -203,7 +203,7 @@ func (c *cluster) fail(err error, began time.Time) time.Time {
 	case report.Cause == event.CauseThrottled && report.NextRetry.Sub(c.failingSince) < throttlePatience:
 		report.State = event.Connecting
 	}
-	if successor := c.stepDown(); successor != nil {
+	if successor := c.standIn(); successor != nil {
 		report.SameAs = successor.context.Name()
 		c.forget()
 	}

@@ -71,21 +71,24 @@ func (s *standing) knownTwins() []*cluster {
 // most, then the one that is watching already, then the first. Every context works that out for
 // itself after each probe, so a wrong result does not last.
 func (c *cluster) elect(ctx context.Context) *cluster {
+	if leader := c.awaitedLeader(); leader != nil {
+		return leader
+	}
 	c.awaitNamesakes(ctx)
 	own := c.standing.last()
 	var leaders, others []*identity
 	var twins []*cluster
 	for _, other := range c.watcher.clusters {
 		id, connected, leading, _ := other.standing.view()
-		if other != c && (!connected || !own.overlaps(ctx, id)) {
-			continue
-		}
 		if other != c {
+			if connected && !own.overlaps(ctx, id) || !connected && !slices.Contains(c.standing.knownTwins(), other) {
+				continue
+			}
 			twins = append(twins, other)
 		}
-		if leading {
+		if connected && leading {
 			leaders = append(leaders, id)
-		} else {
+		} else if connected {
 			others = append(others, id)
 		}
 	}
@@ -121,19 +124,28 @@ func (c *cluster) awaitNamesakes(ctx context.Context) {
 	}
 }
 
-// stepDown is for a context that has lost its connection. It returns the twin that stands for
-// it, if any. One that sees less cannot: the findings that only we saw would vanish.
-func (c *cluster) stepDown() *cluster {
-	twins, own := c.standing.knownTwins(), c.standing.last()
-	if c.standing.settle(false, twins) {
-		for _, twin := range twins {
-			twin.wake.send()
-		}
+// awaitedLeader is the context that we followed before an outage, while it may be about to come
+// back as we just have. Taking over would reopen all its findings under our name.
+func (c *cluster) awaitedLeader() *cluster {
+	leader := c.watcher.byName[c.reported.SameAs]
+	if leader != nil && !leader.standing.reachable() && time.Since(c.standing.last().learned) < answerTimeout+maxRetry {
+		return leader
 	}
+	return nil
+}
+
+// standIn is for a context that has lost its connection. It returns the twin that stands for it,
+// if any. One that sees less cannot: the findings that only we saw would vanish.
+func (c *cluster) standIn() *cluster {
+	twins, own := c.standing.knownTwins(), c.standing.last()
 	for _, twin := range twins {
 		id, connected, leading, _ := twin.standing.view()
 		if connected && leading && id.knownScore() >= own.knownScore() {
+			c.standing.settle(false, twins)
 			return twin
+		}
+		if connected && c.failures == 1 {
+			twin.wake.send()
 		}
 	}
 	// A follower goes on pointing at its leader, so that one dead cluster counts once.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
 )
@@ -13,6 +14,7 @@ import (
 type identity struct {
 	cluster *cluster
 	server  string
+	learned time.Time
 	// uid is kube-system's, and empty where that cannot be read.
 	uid string
 
@@ -34,7 +36,7 @@ func (c *cluster) identify(ctx context.Context) error {
 	if c.standing.current() != nil && c.standing.current().server == c.context.Server() {
 		return nil
 	}
-	id := &identity{cluster: c, server: c.context.Server(), turn: newTurn(), witnesses: map[string]string{}}
+	id := &identity{cluster: c, server: c.context.Server(), learned: time.Now(), turn: newTurn(), witnesses: map[string]string{}}
 	system := selectAll(slim.Namespaces, "")
 	system.name = "kube-system"
 	objects, err := c.read(ctx, system, 1, answerTimeout)

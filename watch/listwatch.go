@@ -50,7 +50,7 @@ func (s *stream) list(ctx context.Context, wanted selection) error {
 		r.finish()
 		if meta.Continue == "" {
 			s.listed, s.resumable, s.resourceVersion = wanted, true, meta.ResourceVersion
-			s.progress.advance(meta.ResourceVersion)
+			s.progress.advance(meta.ResourceVersion, true)
 			s.coverage.listed()
 			return nil
 		}
@@ -124,7 +124,7 @@ func (s *stream) follow(ctx context.Context) (opened time.Time, events int, err 
 		if e.ResourceVersion != "" {
 			s.resourceVersion = e.ResourceVersion
 		}
-		s.progress.advance(s.resourceVersion)
+		s.progress.advance(s.resourceVersion, e.Type != apiwatch.Bookmark)
 		switch {
 		case e.Type == apiwatch.Bookmark:
 			r.idle = bookmarkSilence

@@ -10,9 +10,11 @@ import (
 
 // progress is how far a stream has come, for the confirming reads that judge it.
 type progress struct {
-	mu        sync.Mutex
-	version   uint64
-	advanced  time.Time
+	mu       sync.Mutex
+	version  uint64
+	advanced time.Time
+	// changed is when it last delivered more than a bookmark.
+	changed   time.Time
 	selection selection
 	// interrupt ends the watch, and is nil while none is open.
 	interrupt context.CancelCauseFunc
@@ -21,10 +23,13 @@ type progress struct {
 	stalls int
 }
 
-func (p *progress) advance(resourceVersion string) {
+func (p *progress) advance(resourceVersion string, changed bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.version, p.advanced, p.stalls = slim.ParseVersion(resourceVersion), time.Now(), 0
+	if changed {
+		p.changed = p.advanced
+	}
 }
 
 func (p *progress) watching(s selection, interrupt context.CancelCauseFunc) {
@@ -45,12 +50,9 @@ func (p *progress) apiVersion() string {
 func (p *progress) restartIfStalled(asked time.Time, newest uint64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	quietSince := asked
-	if newest <= p.version {
-		// Either an object was deleted, or the change was already on its way to the reader.
-		quietSince = asked.Add(-stallTime)
-	}
-	if p.interrupt != nil && p.advanced.Before(quietSince) && p.opened.Before(asked) {
+	// With nothing newer on the server, either an object was deleted, or the change was on its way.
+	onItsWay := newest <= p.version && p.changed.After(asked.Add(-stallTime))
+	if p.interrupt != nil && !onItsWay && p.advanced.Before(asked) && p.opened.Before(asked) {
 		p.stalls++
 		p.interrupt(errStalled)
 		p.interrupt = nil

@@ -1,0 +1,122 @@
+package watch
+
+import (
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/fixture"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/sim"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+var (
+	withoutNodes      = answering(http.StatusForbidden, "", "/nodes")
+	withoutNamespaces = answering(http.StatusForbidden, "", "/namespaces")
+)
+
+func onlyIn(namespace string) quirk {
+	return func(r *http.Request) *http.Response {
+		if path := r.URL.Path; strings.Count(path, "/") > 2 && !strings.Contains(path, "/namespaces/"+namespace+"/") {
+			return answer(http.StatusForbidden, "")
+		}
+		return nil
+	}
+}
+
+func failingWhile(down *atomic.Bool) quirk {
+	return func(*http.Request) *http.Response {
+		if down.Load() {
+			return answer(http.StatusUnauthorized, "")
+		}
+		return nil
+	}
+}
+
+// roles says, for contexts a and b, which context each leaves the cluster to.
+func (r *reader) roles() string {
+	return "a:" + r.views["a"].connection.SameAs + " b:" + r.views["b"].connection.SameAs
+}
+
+func TestOfTwoContextsForOneClusterTheBetterOneWatches(t *testing.T) {
+	slow := func(*http.Request) *http.Response {
+		time.Sleep(100 * time.Millisecond)
+		return nil
+	}
+	for name, c := range map[string]struct {
+		a, b []quirk
+		want string
+	}{
+		"equal rights":                 {want: "a: b:a"},
+		"equal rights, a slower first": {a: []quirk{slow}, want: "a: b:a"},
+		"fewer rights first":           {a: []quirk{withoutNodes}, want: "a:b b:"},
+		"no kube-system":               {a: []quirk{withoutNamespaces}, b: []quirk{withoutNamespaces}, want: "a: b:a"},
+		"one namespace first":          {a: []quirk{onlyIn("default")}, want: "a:b b:"},
+		"the same one namespace":       {a: []quirk{onlyIn("default")}, b: []quirk{onlyIn("default")}, want: "a: b:a"},
+	} {
+		inFakeTime(t, name, func(t *testing.T) {
+			server := newServer()
+			r := startWatching(t, Options{}, via("a", server, c.a...), via("b", server, c.b...))
+			r.pass(time.Minute)
+			expect(t, "roles", r.roles(), c.want)
+			for name, v := range r.views {
+				expect(t, name+" has listed", v.holds(slim.Pods) != "", v.connection.SameAs == "")
+			}
+		})
+	}
+}
+
+func TestContextsAreNotMergedByTheirAddress(t *testing.T) {
+	inFakeTime(t, "two clusters behind one gateway", func(t *testing.T) {
+		first, second := newServer(), newServer()
+		service := fixture.Service("default", "kubernetes")
+		service.UID = "another"
+		second.Put(service)
+		r := startWatching(t, Options{}, via("a", first, withoutNamespaces), via("b", second, withoutNamespaces))
+		r.pass(time.Minute)
+		expect(t, "roles", r.roles(), "a: b:")
+	})
+}
+
+func TestWhenTheWatchingContextFails(t *testing.T) {
+	setUp := func(t *testing.T, rightsOfB ...quirk) (*sim.Cluster, *reader, *atomic.Bool) {
+		server, down := newServer(), new(atomic.Bool)
+		r := startWatching(t, Options{}, via("a", server, failingWhile(down)), via("b", server, rightsOfB...))
+		r.pass(time.Minute)
+		return server, r, down
+	}
+	inFakeTime(t, "its twin takes over, and keeps the cluster", func(t *testing.T) {
+		_, r, down := setUp(t)
+		down.Store(true)
+		r.within(probeInterval+time.Second, "the takeover", func() bool { return r.views["b"].loaded() && r.roles() == "a:b b:" })
+		expect(t, "pods", r.views["b"].holds(slim.Pods), "a b")
+		down.Store(false)
+		r.pass(time.Minute)
+		expect(t, "roles", r.roles(), "a:b b:")
+	})
+	inFakeTime(t, "a twin with fewer rights stands in, and gives it back", func(t *testing.T) {
+		_, r, down := setUp(t, withoutNodes)
+		down.Store(true)
+		r.pass(time.Minute)
+		expect(t, "roles", r.roles(), "a: b:")
+		expect(t, "the stand-in has loaded", r.views["b"].loaded(), true)
+		down.Store(false)
+		r.pass(time.Minute)
+		expect(t, "roles", r.roles(), "a: b:a")
+	})
+	inFakeTime(t, "a dead cluster still counts once, under the same name", func(t *testing.T) {
+		server, r, _ := setUp(t)
+		for range 10 {
+			accept := server.Refuse()
+			r.pass(time.Minute)
+			expect(t, "roles while down", r.roles(), "a: b:a")
+			expect(t, "the state", r.views["a"].connection.State, event.Stale)
+			accept()
+			r.pass(time.Minute)
+			expect(t, "roles afterwards", r.roles(), "a: b:a")
+		}
+	})
+}

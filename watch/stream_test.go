@@ -1,0 +1,219 @@
+package watch
+
+import (
+	"net/http"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	discoveryv1 "k8s.io/api/discovery/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/fixture"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/sim"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+func TestWatches(t *testing.T) {
+	inFakeTime(t, "a change arrives at once", func(t *testing.T) {
+		server := newServer()
+		r, v := watchLoaded(t, server)
+		server.Remove(pod("shop", "b"))
+		r.within(time.Millisecond, "the deletion", func() bool { return v.holds(slim.Pods) == "a" })
+	})
+	inFakeTime(t, "a cut is not mentioned, and loses nothing", func(t *testing.T) {
+		server := newServer()
+		r, v := watchLoaded(t, server)
+		for _, name := range []string{"c", "d", "e", "f"} {
+			server.Cut(nil)
+			server.Put(pod("default", name))
+			r.pass(time.Minute)
+		}
+		expect(t, "pods", v.holds(slim.Pods), "a b c d e f")
+		expect(t, "changes", v.told(""), "")
+	})
+	inFakeTime(t, "410 Gone is a relist", func(t *testing.T) {
+		server := newServer()
+		r, v := watchLoaded(t, server)
+		thaw := server.Freeze(sim.Watches("pods"))
+		server.Remove(pod("shop", "b"))
+		server.Compact()
+		server.Cut(sim.Watches("pods"))
+		thaw()
+		r.pass(time.Second)
+		expect(t, "pods", v.holds(slim.Pods), "a")
+		expect(t, "changes", v.told("pods "), "Failed Loading, ListStarted, Listed")
+	})
+	inFakeTime(t, "one that cannot be reopened is a gap, and resumes", func(t *testing.T) {
+		server := newServer()
+		r, v := watchLoaded(t, server)
+		mend := server.Fail(sim.Resource("pods"), http.StatusTooManyRequests)
+		requests := record(server, sim.Resource("pods"))
+		server.Cut(sim.Watches("pods"))
+		server.Put(pod("default", "c"))
+		r.pass(20 * time.Second)
+		for i, at := range requests()[1:] {
+			expect(t, "asked again before Retry-After", at.Sub(requests()[i]) < time.Second, false)
+		}
+		mend()
+		r.awaitCoverage(v, 10*time.Second, slim.Pods, "Resumed")
+		expect(t, "pods", v.holds(slim.Pods), "a b c")
+		expect(t, "changes", v.told(""), "pods Failed Throttled, pods Resumed")
+	})
+	inFakeTime(t, "one that ends at once is a gap, and no tight loop", func(t *testing.T) {
+		var watches atomic.Int32
+		r, v := watchLoaded(t, newServer(), func(r *http.Request) *http.Response {
+			if r.URL.Path != "/api/v1/pods" || !r.URL.Query().Has("watch") {
+				return nil
+			}
+			watches.Add(1)
+			return answer(http.StatusOK, "")
+		})
+		r.pass(time.Minute)
+		expect(t, "pods", v.coverage[slim.Pods], "Failed Stalled")
+		expect(t, "more than 30 watches", watches.Load() > 30, false)
+	})
+	inFakeTime(t, "one that falls silent is renewed when bookmarks stop", func(t *testing.T) {
+		server := newServer()
+		r, v := watchLoaded(t, server)
+		r.pass(2 * time.Minute)
+		server.Stall(sim.Watches("pods"))
+		server.Put(pod("default", "c"))
+		r.within(bookmarkSilence, "the pod", func() bool { return v.holds(slim.Pods) == "a b c" })
+	})
+	inFakeTime(t, "a list that hangs is a gap", func(t *testing.T) {
+		server := newServer()
+		thaw := server.Freeze(sim.Resource("nodes"))
+		r := startWatching(t, Options{}, via("eu", server))
+		r.awaitCoverage(r.views["eu"], listTimeout+time.Second, slim.Nodes, "Failed Timeout")
+		thaw()
+		r.awaitCoverage(r.views["eu"], time.Second, slim.Nodes, "Listed")
+	})
+	inFakeTime(t, "another cluster at the same address is listed anew", func(t *testing.T) {
+		first, second := newServer(), sim.New(sim.Options{Name: "eu"})
+		system := fixture.Namespace("kube-system")
+		system.UID = "another"
+		second.Put(system, pod("default", "z"), pod("default", "y"))
+		var replaced atomic.Bool
+		r, v := watchLoaded(t, first, func(r *http.Request) *http.Response {
+			if !replaced.Load() {
+				return nil
+			}
+			response, _ := second.REST().Transport.RoundTrip(r)
+			return response
+		})
+		first.Refuse()
+		r.awaitState(v, time.Second, event.Stale, event.CauseRefused)
+		replaced.Store(true)
+		r.awaitState(v, 10*time.Second, event.Live, "")
+		expect(t, "pods", v.holds(slim.Pods), "y z")
+	})
+	inFakeTime(t, "an export API is picked up when installed, and dropped when removed", func(t *testing.T) {
+		server := newServer()
+		server.Install(slim.SIGImports)
+		r, v := watchLoaded(t, server)
+		server.Install(slim.SIGExports)
+		server.Put(fixture.Custom(slim.SIGExports, "shop", "web"))
+		r.within(discoveryInterval, "the export", func() bool { return v.holds(slim.SIGExports) == "web" })
+		r.pass(time.Second)
+		server.Fail(sim.Resource("serviceexports"), http.StatusNotFound)
+		server.Cut(sim.Watches("serviceexports"))
+		r.awaitCoverage(v, time.Second, slim.SIGExports, "NotServed")
+	})
+}
+
+func TestRights(t *testing.T) {
+	outsideDefault := func(r sim.Request) bool { return r.Resource != "" && r.Namespace != "default" }
+	inFakeTime(t, "the context's namespace is the fall-back, until more is granted", func(t *testing.T) {
+		server := newServer()
+		grant := server.Fail(outsideDefault, http.StatusForbidden)
+		r := startWatching(t, Options{}, via("eu", server))
+		v := r.views["eu"]
+		lists := record(server, func(r sim.Request) bool { return r.Verb == "list" })
+		r.pass(time.Second)
+		before := len(lists())
+		r.pass(10 * time.Minute)
+		expect(t, "lists at rest", len(lists()), before)
+		expect(t, "changes", v.told("pods "), "Failed Forbidden, ListStarted in default, Listed in default")
+		expect(t, "pods", v.holds(slim.Pods), "a")
+		expect(t, "nodes", v.coverage[slim.Nodes], "Failed Forbidden")
+		expect(t, "leases", v.coverage[slim.NodeLeases], "Failed Forbidden")
+		grant()
+		r.awaitCoverage(v, deniedRetry, slim.Pods, "Listed")
+		r.awaitCoverage(v, deniedRetry, slim.Nodes, "Listed")
+		expect(t, "pods", v.holds(slim.Pods), "a b")
+	})
+	inFakeTime(t, "a chosen namespace is the only one read", func(t *testing.T) {
+		r := startWatching(t, Options{Namespace: "shop"}, via("eu", newServer()))
+		v := r.views["eu"]
+		r.within(time.Second, "the load", v.loaded)
+		expect(t, "pods", v.coverage[slim.Pods]+": "+v.holds(slim.Pods), "Listed in shop: b")
+		expect(t, "leases", v.coverage[slim.NodeLeases], "Listed")
+	})
+	inFakeTime(t, "a right to list but not to watch is a gap", func(t *testing.T) {
+		server := newServer()
+		server.Fail(sim.Watches("nodes"), http.StatusForbidden)
+		r, v := watchLoaded(t, server)
+		r.pass(10 * time.Minute)
+		expect(t, "changes", v.told("nodes "), "Failed Forbidden")
+	})
+}
+
+func TestChecks(t *testing.T) {
+	slice := func(name, service string) *discoveryv1.EndpointSlice {
+		return &discoveryv1.EndpointSlice{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: name, Labels: map[string]string{discoveryv1.LabelServiceName: service}}}
+	}
+	setUp := func(t *testing.T) (server *sim.Cluster, r *reader, v *view, check func(want slim.Verdict)) {
+		server = newServer()
+		server.Put(slice("web-1", "web"), slice("web-2", "web"), slice("db-1", "db"))
+		r, v = watchLoaded(t, server)
+		r.pass(time.Minute)
+		return server, r, v, func(want slim.Verdict) {
+			t.Helper()
+			held := v.objects[slim.EndpointSlices]
+			id := uint64(len(v.answers))
+			r.Check(slim.Check{Context: "eu", Resource: slim.EndpointSlices, Namespace: "shop", Service: "web", ID: id,
+				Held: held[slim.Key{Namespace: "shop", Name: "web-1"}] + held[slim.Key{Namespace: "shop", Name: "web-2"}]})
+			r.within(answerTimeout+time.Second, "the answer", func() bool { return len(v.answers) > int(id) })
+			expect(t, "the verdict", v.answers[id], want)
+		}
+	}
+	inFakeTime(t, "a change that was on its way restarts nothing", func(t *testing.T) {
+		server, r, v, check := setUp(t)
+		check(slim.Confirmed)
+		server.Remove(slice("web-2", "web"))
+		check(slim.Outdated)
+		r.pass(time.Minute)
+		check(slim.Confirmed)
+		expect(t, "changes", v.told(""), "")
+	})
+	for name, change := range map[string]func(*sim.Cluster, ...sim.Object){"an update": (*sim.Cluster).Put, "a deletion": (*sim.Cluster).Remove} {
+		inFakeTime(t, "a watch that misses "+name+" is restarted", func(t *testing.T) {
+			server, r, v, check := setUp(t)
+			server.Stall(sim.Watches("endpointslices"))
+			changed := slice("web-2", "web")
+			changed.AddressType = discoveryv1.AddressTypeIPv6
+			change(server, changed)
+			check(slim.Outdated)
+			r.pass(stallTime + time.Second)
+			expect(t, "changes", v.told(""), "endpointslices Failed Stalled, endpointslices Resumed")
+			check(slim.Confirmed)
+		})
+	}
+	inFakeTime(t, "a read that fails is unanswered", func(t *testing.T) {
+		server, _, _, check := setUp(t)
+		server.Freeze(nil)
+		check(slim.Unanswered)
+	})
+	inFakeTime(t, "a flood is limited, and answered in full", func(t *testing.T) {
+		server, r, v, _ := setUp(t)
+		reads := record(server, sim.Resource("pods"))
+		for id := range uint64(5000) {
+			r.Check(slim.Check{Context: "eu", Resource: slim.Pods, Namespace: "shop", Name: "absent", ID: id})
+		}
+		r.pass(time.Second)
+		expect(t, "over the limit", len(reads()) > checkBurst+checksPerSecond, false)
+		r.within(time.Minute, "every answer", func() bool { return len(v.answers) == 5000 })
+	})
+}
