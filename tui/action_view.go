@@ -15,7 +15,7 @@ func (a *actionDialog) draw(m *model, under []text.Line) []text.Line {
 	width := m.dialogWidth(110)
 	inner := width - text.Inset
 	question := append([]text.Line{text.Border.Repeat('─', inner)}, text.Head(a.question(m, inner), 4, inner)...)
-	shown, position := a.show(a.body(m, inner), dialogRows(under)-len(question))
+	shown, position := a.show(a.body(inner), dialogRows(under)-len(question))
 	title := cmp.Or(a.preview.Title, strings.TrimSpace(a.request.Action+" "+a.request.Target.Path()))
 	box := text.Box{Title: text.Bold.Of(title), Position: position}
 	return m.overlay(under, box, text.Indent(slices.Concat(shown, question)), width)
@@ -60,7 +60,7 @@ func (a *actionDialog) question(m *model, width int) []text.Line {
 		m.hintAs(keys.Confirm, then)).Wrap(width)
 }
 
-func (a *actionDialog) body(m *model, width int) []text.Line {
+func (a *actionDialog) body(width int) []text.Line {
 	p := a.preview
 	where := text.Cat(text.Faint.Of("Context "), text.Hue(a.request.Context).Of(a.request.Context).With(text.Bold), text.Soft.Of("  "+p.Server)).Wrap(width)
 	if a.remark != "" {

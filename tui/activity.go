@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -69,12 +70,7 @@ func (m *model) actionName(name, context string, object event.Ref) text.Line {
 func diffLines(diff string, width int) []text.Line {
 	var lines []text.Line
 	for line := range strings.Lines(diff) {
-		style := text.Soft
-		if line[0] == '+' {
-			style = text.Good
-		} else if line[0] == '-' {
-			style = text.Critical
-		}
+		style := cmp.Or(map[byte]text.Style{'+': text.Good, '-': text.Critical}[line[0]], text.Soft)
 		lines = append(lines, style.Paragraphs(line, width)...)
 	}
 	return lines

@@ -2,6 +2,7 @@ package match
 
 import (
 	"math/rand"
+	"slices"
 	"testing"
 
 	"github.com/sahilm/fuzzy"
@@ -50,13 +51,13 @@ func TestInNameAgreesWithTheFuzzyLibrary(t *testing.T) {
 }
 
 func TestLighting(t *testing.T) {
-	lit := ""
+	var lit []string
 	for _, span := range Parse("out shp").LightName(text.Cat(text.Soft.Of("shop/"), text.Plain.Of("checkout"))) {
 		if span.Style()&text.Lit != 0 {
-			lit += span.Text() + "|"
+			lit = append(lit, span.Text())
 		}
 	}
-	if want := "sh|p|out|"; lit != want {
+	if want := []string{"sh", "p", "out"}; !slices.Equal(lit, want) {
 		t.Errorf("lit %q, want %q", lit, want)
 	}
 }

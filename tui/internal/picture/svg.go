@@ -46,17 +46,18 @@ func drawSVG(screen *vt.Emulator) string {
 	var papers, inks strings.Builder
 	background := hex(screen.BackgroundColor())
 	for y := range screen.Height() {
-		for x, end := 0, 0; x < screen.Width(); x = end {
+		for x := 0; x < screen.Width(); {
 			p, first := penAt(screen, x, y), screen.CellAt(x, y).Content
-			run := first
-			for end = x + 1; end < screen.Width() && penAt(screen, end, y) == p && joins(first, screen.CellAt(end, y).Content); end++ {
-				run += screen.CellAt(end, y).Content
+			run, end := []string{first}, x+1
+			for ; end < screen.Width() && penAt(screen, end, y) == p && joins(first, screen.CellAt(end, y).Content); end++ {
+				run = append(run, screen.CellAt(end, y).Content)
 			}
 			left, top := float64(x)*cellWidth, float64(y)*cellHeight
 			if p.paper != background {
 				papers.WriteString(rect(left, top, float64(end-x)*cellWidth, cellHeight, p.paper))
 			}
-			inks.WriteString(drawRun(run, left, top, end-x, p))
+			inks.WriteString(drawRun(strings.Join(run, ""), left, top, end-x, p))
+			x = end
 		}
 		inks.WriteByte('\n')
 	}
