@@ -36,7 +36,7 @@ type actionDialog struct {
 	plan    plan.Plan
 	preview plan.Preview
 	err     error
-	// remark explains why the user is asked again, or about something other than the selected row.
+	// remark explains why the user is asked again.
 	remark string
 	entry  *field
 	// mistyped is set when Enter met something other than the context's name.
@@ -73,12 +73,8 @@ func cannotReExport(m *model) string {
 }
 
 func cannotUndo(m *model) string {
-	requests := m.undoRequests()
-	if len(requests) == 0 {
-		context, _ := m.subject().Target()
-		return cmp.Or(m.readOnly(context), "To undo, select the row or the cluster that was changed")
-	}
-	return ""
+	context := m.undoRequest().Context
+	return cmp.Or(m.readOnly(context), unless(context != "", "To undo, select the row that was changed, or its cluster"))
 }
 
 func (m *model) requestFor(name string) plan.Request {
@@ -90,45 +86,24 @@ func (m *model) pinZone() tea.Cmd { return m.openAction(m.requestFor(event.PinZo
 
 func (m *model) reExport() tea.Cmd { return m.openAction(m.requestFor(event.ReExport)) }
 
-func (m *model) undo() tea.Cmd { return m.openAction(m.undoRequests()...) }
+func (m *model) undo() tea.Cmd { return m.openAction(m.undoRequest()) }
 
-// undoRequests lists what undo may mean, likeliest first. A fix that worked takes its row away,
-// so after the selected row come this run's last action and the cluster's.
-func (m *model) undoRequests() []plan.Request {
+// undoRequest is for the selected row. A fix that worked takes its row away, though, and the cursor
+// lands on a stranger; so until the user moves it, undo means the last action.
+func (m *model) undoRequest() plan.Request {
 	row := m.requestFor(event.Undo)
-	var requests []plan.Request
-	if _, inClusters := m.top().(*clusters); row.Target.Name != "" || inClusters {
-		requests = append(requests, row)
+	if last := m.jobs.last; last != nil && (row.Context == "" || !m.jobs.movedOn && m.top() == nil) {
+		return plan.Request{Action: event.Undo, Context: last.Context, Entry: last.ID}
 	}
-	if last := m.jobs.last; last != nil {
-		requests = append(requests, plan.Request{Action: event.Undo, Context: last.Context, Entry: last.ID})
-	}
-	requests = append(requests, plan.Request{Action: event.Undo, Context: row.Context})
-	return slices.DeleteFunc(slices.Compact(requests), func(r plan.Request) bool { return r.Context == "" || m.readOnly(r.Context) != "" })
+	return row
 }
 
-// openAction previews the first of the requests that can be planned.
-func (m *model) openAction(requests ...plan.Request) tea.Cmd {
-	a := &actionDialog{request: requests[0]}
+func (m *model) openAction(request plan.Request) tea.Cmd {
+	a := &actionDialog{request: request}
 	m.open(a)
 	return a.start(m, func(ctx context.Context, planner plan.Planner) (plan.Plan, error) {
-		first, firstErr := gentlest(ctx, planner, requests[0])
-		for _, request := range requests[1:] {
-			if firstErr == nil {
-				break
-			}
-			if other, err := planner.Plan(ctx, request); err == nil {
-				return standIn{other, firstErr}, nil
-			}
-		}
-		return first, firstErr
+		return gentlest(ctx, planner, request)
 	})
-}
-
-// standIn is the plan for a later request, after the first could not be planned.
-type standIn struct {
-	plan.Plan
-	why error
 }
 
 // gentlest plans a request, as a nudge where that is honoured and no less allowed.
@@ -172,9 +147,6 @@ func (a *actionDialog) planned(made plan.Plan, err error) {
 	a.stage, a.plan, a.err, a.at = previewing, made, err, 0
 	if err != nil {
 		return
-	}
-	if other, ok := made.(standIn); ok {
-		a.remark = "This is the latest action, and not the selected row's (" + other.why.Error() + ")."
 	}
 	a.preview = made.Preview()
 	a.request = a.preview.Request

@@ -16,7 +16,6 @@ import (
 
 type fakePlanner struct {
 	adjust      func(*plan.Preview)
-	refuse      func(plan.Request) error
 	failure     error
 	readOnly    bool
 	interrupted []string
@@ -30,9 +29,6 @@ func (f *fakePlanner) Interrupted() []string { return f.interrupted }
 
 func (f *fakePlanner) Plan(_ context.Context, request plan.Request) (plan.Plan, error) {
 	time.Sleep(f.slow)
-	if f.refuse != nil && f.refuse(request) != nil {
-		return nil, f.refuse(request)
-	}
 	p := plan.Preview{Request: request, Object: request.Target, Title: request.Action + " " + request.Target.Path() + request.Entry, Server: "https://api.example"}
 	if request.Action == event.PinZone {
 		p.Request.Zone = cmp.Or(request.Zone, "zone-b")
@@ -96,12 +92,7 @@ func pinTo(zone string) plan.Request {
 func TestPinningPreviewsConfirmsVerifiesAndUndoes(t *testing.T) {
 	story(t, func(s *stage) {
 		f := wrongZone("us-1")
-		s.startWith(&fakePlanner{refuse: func(r plan.Request) error {
-			if r.Action == event.Undo && r.Entry == "" {
-				return errors.New("no entry")
-			}
-			return nil
-		}}, f)
+		s.startWith(&fakePlanner{}, f)
 		s.sees("volume in b [p]", "p pin zone")
 		s.press("p")
 		s.sees("Context us-1 https://api.example", "✔ Helps: the volume is there", "Restarts 1 pod: redis-0", "○ zone-a 2 of 3 nodes usable",
@@ -124,10 +115,12 @@ func TestPinningPreviewsConfirmsVerifiesAndUndoes(t *testing.T) {
 		s.sees("recovered", "+ the diff")
 
 		s.press("esc 3 u")
-		s.sees("undo entry-1", "not the selected row's")
+		s.sees("undo entry-1")
 		s.press("y")
 		s.applied(pinTo("zone-b"), plan.Request{Action: event.Undo, Context: "us-1", Entry: "entry-1"})
 		s.lacks("waiting up to")
+		s.press("u")
+		s.sees("undo a/other")
 	})
 }
 
