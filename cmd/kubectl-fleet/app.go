@@ -23,9 +23,13 @@ type app struct {
 	// config is loaded before any command runs. Without a file it is empty.
 	config *config.Config
 
-	cluster clusterFlags
-	write   writeFlags
-	screen  screenFlags
+	cluster    clusterFlags
+	write      writeFlags
+	screen     screenFlags
+	view       viewFlags
+	look       statusFlags
+	files      fileFlags
+	thresholds config.Thresholds
 
 	// flags are those of the command that runs.
 	flags   *pflag.FlagSet

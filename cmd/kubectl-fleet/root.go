@@ -25,7 +25,8 @@ func newRootCommand(a *app) *cobra.Command {
 		Short: "See what is broken in all your clusters, and why",
 		Long: `A live view of Service exports, endpoint lag, stuck volumes and node loss in every
 context of your kubeconfig. It names the cause, offers a fix where one can help, and
-records what it saw. With no terminal on stdout it prints "status" instead.`,
+records what it saw. With no terminal on stdout, or with -o, --fail-on or --observe,
+it does what "status" does instead.`,
 		Example: `  # Try it on a simulated fleet
   kubectl fleet demo
 
@@ -35,24 +36,27 @@ records what it saw. With no terminal on stdout it prints "status" instead.`,
   # Browse objects that somebody saved
   kubectl fleet -f dump.yaml`,
 		Annotations:       map[string]string{cobra.CommandDisplayNameAnnotation: displayName},
-		Args:              noUnknownCommand,
+		Args:              a.morePaths(noUnknownCommand),
+		ValidArgsFunction: a.completePaths,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: a.prepare,
-		RunE:              func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		RunE:              func(cmd *cobra.Command, _ []string) error { return a.runRoot(cmd.Context()) },
 	}
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
 	root.SetErr(a.ErrOut)
 	root.PersistentFlags().StringVar(&a.configPath, "config", "", "Configuration `file` (default $XDG_CONFIG_HOME/kubectl-fleet/config.yaml)")
 	root.PersistentFlags().IntVarP(&a.verbosity, "v", "v", 0, "Log `level`, as in kubectl. Under the live view, logs go to a file")
+	root.Flags().BoolVar(&a.view.noRecord, "no-record", false, "Do not record")
+	a.addViewFlags(root)
+	a.addFileFlags(root)
 	a.addClusterFlags(root)
-	a.addWriteFlags(root)
 
-	addGroup(root, groupLook, "Look:")
+	addGroup(root, groupLook, "Look:", newStatusCommand(a), newWatchCommand(a), newDemoCommand(a))
 	addGroup(root, groupAct, "Mend:", newPinZoneCommand(a), newReExportCommand(a), newUndoCommand(a))
 	addGroup(root, groupReview, "Review:", newReplayCommand(a), newReportCommand(a), newRecordingsCommand(a))
-	addGroup(root, groupSetUp, "Set up:", newCompletionCommand(a), newVersionCommand(a))
+	addGroup(root, groupSetUp, "Set up:", newRBACCommand(a), newCompletionCommand(a), newVersionCommand(a))
 	setUpHelp(root)
 	return root
 }

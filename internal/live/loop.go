@@ -13,7 +13,7 @@ import (
 type Source interface {
 	Batches() <-chan slim.Batch
 	Check(slim.Check)
-	Reconnect()
+	Reconnect(contexts ...string)
 }
 
 // Engine draws the conclusions.

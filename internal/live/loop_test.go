@@ -29,7 +29,7 @@ func newScript() *script {
 
 func (s *script) Batches() <-chan slim.Batch      { return s.batches }
 func (s *script) Check(check slim.Check)          { s.calls = append(s.calls, "check "+check.Name) }
-func (s *script) Reconnect()                      { s.calls = append(s.calls, "reconnect") }
+func (s *script) Reconnect(...string)             { s.calls = append(s.calls, "reconnect") }
 func (s *script) Interrupted(time.Time)           { s.calls = append(s.calls, "interrupted") }
 func (s *script) NextDeadline() (time.Time, bool) { return s.deadline, !s.deadline.IsZero() }
 func (s *script) Undecided() map[string]string    { return s.undecided() }

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-fleet/kubectl-fleet/actions"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/config"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/demo"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/journal"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/kubeconfig"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/recording"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/status"
+	"github.com/kubectl-fleet/kubectl-fleet/tui"
+)
+
+func newDemoCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Try it on a simulated fleet, with no cluster",
+		Long: `Runs the real watch, diagnosis and actions on a fleet that is simulated inside the
+process. It reads no kubeconfig, opens no port, and leaves your journal and recordings
+alone. With no terminal on stdout, or with -o, it prints the simulated fleet's status.`,
+		Example: `  kubectl fleet demo
+
+  # What scripts would get
+  kubectl fleet demo -o json
+
+  # Make a recording to try replay and report on
+  kubectl fleet demo --record demo.jsonl.zst`,
+		Args:              noArguments,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return a.runDemo(cmd.Context()) },
+	}
+	a.addViewFlags(cmd)
+	cmd.Flags().StringVar(&a.cluster.Context, "context", "", "Use only the simulated context with this `name`")
+	cmd.Flags().StringArrayVar(&a.cluster.Contexts, "contexts", nil, "Simulated contexts to use, as a `list` of patterns")
+	cmd.Flags().StringVarP(&a.cluster.Namespace, "namespace", "n", "", "Use only the namespace with this `name`")
+	// The demo leaves no recording unless --record asks for one, so this changes nothing.
+	cmd.Flags().BoolVar(&a.view.noRecord, "no-record", false, "")
+	_ = cmd.Flags().MarkHidden("no-record")
+	return cmd
+}
+
+func (a *app) runDemo(ctx context.Context) error {
+	// The rest of the configuration is about real contexts, whose names the demo may happen to share.
+	c := a.config
+	a.config = &config.Config{Theme: c.Theme, ASCII: c.ASCII, Bell: c.Bell, NoMouse: c.NoMouse, Keys: c.Keys}
+	shows, err := a.showsView()
+	if err != nil {
+		return err
+	}
+	if shows {
+		release, err := a.claimTerminal()
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
+	contexts, stop := demo.Start(context.WithoutCancel(ctx))
+	defer stop()
+	for i, c := range contexts {
+		if a.write.readOnly {
+			contexts[i] = c.ReadOnlyCopy()
+		}
+	}
+	f := &fleet{origin: status.FromDemo, contexts: slices.Clone(contexts)}
+	selected, err := a.selectByFlags(f.names(), "choose among "+strings.Join(f.names(), ", "))
+	if err != nil {
+		return err
+	}
+	f.contexts = slices.DeleteFunc(f.contexts, func(c *kubeconfig.Context) bool { return !slices.Contains(selected, c.Name()) })
+	if !shows {
+		return a.lookAt(ctx, f)
+	}
+	planner := actions.New(actions.Options{Contexts: contexts, Protected: a.protected(), Journal: journal.InMemory()})
+	return a.viewDemo(ctx, f, tui.Options{Label: "demo", Planner: planner})
+}
+
+func (a *app) viewDemo(ctx context.Context, f *fleet, options tui.Options) error {
+	if a.view.record != "" {
+		return a.viewAndRecord(ctx, f, options)
+	}
+	// Rewinding needs a recording. The demo can do without both.
+	dir, err := os.MkdirTemp("", "kubectl-fleet-demo-")
+	if err != nil {
+		return a.viewLive(ctx, f, nil, options)
+	}
+	defer os.RemoveAll(dir)
+	recorder := recording.Start(dir, recordingOptions())
+	defer recorder.Close()
+	return a.viewLive(ctx, f, recorder, options)
+}

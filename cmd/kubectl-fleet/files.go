@@ -1,0 +1,136 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/board"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/diagnose"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/dump"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+// fileFlags name saved objects to diagnose in place of clusters.
+type fileFlags struct {
+	paths []string
+	at    string
+}
+
+func (a *app) addFileFlags(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVarP(&a.files.paths, "filename", "f", nil, "Read saved objects from `[CONTEXT=]PATH`: a file, a folder, a .tar.gz, or - for stdin")
+	cmd.Flags().StringVar(&a.files.at, "at", "", "With -f, judge ages at this `time` (default: that of the newest Lease or Event)")
+}
+
+// morePaths takes arguments for further paths when there is a -f, as in "-f *.yaml".
+func (a *app) morePaths(otherwise cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(a.files.paths) > 0 {
+			a.files.paths = append(a.files.paths, args...)
+			return nil
+		}
+		if a.files.at != "" {
+			return errors.New(`--at needs saved objects, given with -f; for a recording, use "kubectl fleet replay --at"`)
+		}
+		return otherwise(cmd, args)
+	}
+}
+
+func (a *app) completePaths(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	if len(a.files.paths) > 0 {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	return nil, cobra.ShellCompDirectiveNoFileComp
+}
+
+// savedFleet is the diagnosis of saved objects.
+type savedFleet struct {
+	at     time.Time
+	events []event.Event
+}
+
+func (s savedFleet) board() *board.Board {
+	b := board.New()
+	b.Apply(s.events...)
+	return b
+}
+
+// readFiles reads on a goroutine of its own, since a read of stdin does not end with ctx.
+func (a *app) readFiles(ctx context.Context) (savedFleet, error) {
+	var saved savedFleet
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		saved, err = a.diagnoseFiles()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return saved, err
+	case <-ctx.Done():
+		return savedFleet{}, errors.New("interrupted while reading the files")
+	}
+}
+
+func (a *app) diagnoseFiles() (savedFleet, error) {
+	at, err := parseInstant(a.files.at)
+	if err != nil {
+		return savedFleet{}, err
+	}
+	var batches []slim.Batch
+	var names []string
+	newest, err := dump.Read(a.files.paths, a.In, func(batch slim.Batch) {
+		batches, names = append(batches, batch), append(names, batch.Context)
+	})
+	if err != nil {
+		return savedFleet{}, err
+	}
+	selected, err := a.selectByFlags(names, "a file's context is the one given as -f CONTEXT=PATH")
+	if err != nil {
+		return savedFleet{}, err
+	}
+	options := a.diagnosisOptions()
+	if options.Clustersets, err = a.clustersets(names); err != nil {
+		return savedFleet{}, err
+	}
+	options.Saved = true
+	engine, saved := diagnose.New(options), savedFleet{at: cmp.Or(at, newest, time.Now())}
+	for _, batch := range batches {
+		if slices.Contains(selected, batch.Context) {
+			batch.At = saved.at
+			engine.Apply(batch)
+		}
+	}
+	saved.events, _ = engine.Evaluate(saved.at)
+	saved.events = slices.DeleteFunc(saved.events, a.inOtherNamespace)
+	return saved, nil
+}
+
+func (a *app) inOtherNamespace(e event.Event) bool {
+	var object event.Ref
+	if e.Finding != nil {
+		object = e.Finding.Object
+	} else if e.Export != nil {
+		object = e.Export.Object
+	}
+	return a.namespace() != "" && object.Namespace != "" && object.Namespace != a.namespace()
+}
+
+// parseInstant reads --at. A time without a zone is in UTC, like those in the files.
+func parseInstant(text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04", time.DateOnly} {
+		if at, err := time.Parse(layout, text); err == nil {
+			return at, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("--at %q is not a time; write one such as 2026-01-05T02:57:10Z", text)
+}

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/diagnose"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/kubeconfig"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/live"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/status"
+	"github.com/kubectl-fleet/kubectl-fleet/watch"
+)
+
+// fleet is the contexts to watch, real or simulated.
+type fleet struct {
+	origin      status.Origin
+	contexts    []*kubeconfig.Context
+	clustersets map[string]string
+	// kubeconfig is nil in the demo.
+	kubeconfig *kubeconfig.Config
+}
+
+func (a *app) realFleet() (*fleet, error) {
+	loaded, err := a.loadKubeconfig()
+	if err != nil {
+		return nil, err
+	}
+	f := &fleet{origin: status.FromClusters, kubeconfig: loaded}
+	if f.contexts, err = loaded.Select(); err != nil {
+		return nil, err
+	}
+	f.clustersets, err = a.clustersets(loaded.Names())
+	return f, err
+}
+
+func (f *fleet) names() []string {
+	names := make([]string, len(f.contexts))
+	for i, c := range f.contexts {
+		names[i] = c.Name()
+	}
+	return names
+}
+
+// context returns a watched context. Every finding is in one.
+func (f *fleet) context(name string) *kubeconfig.Context {
+	return f.contexts[slices.Index(f.names(), name)]
+}
+
+func (a *app) addThresholdFlags(cmd *cobra.Command) {
+	for _, flag := range []struct {
+		name, usage string
+		value       *time.Duration
+	}{
+		{"lag-threshold", "How long an endpoint may be late (default 5s)", &a.thresholds.Lag},
+		{"silence-threshold", "How long a node may miss its heartbeats (default 25s, or more where Leases are longer)", &a.thresholds.Silence},
+		{"grace", "How long what normally passes, such as a pod starting, stays info (default 3m)", &a.thresholds.Grace},
+	} {
+		cmd.Flags().Var(&positiveDuration{duration{flag.value}}, flag.name, flag.usage)
+	}
+}
+
+func (a *app) diagnosisOptions() diagnose.Options {
+	flags, file := a.thresholds, a.config.Thresholds
+	return diagnose.Options{
+		LagThreshold:     cmp.Or(flags.Lag, file.Lag),
+		SilenceThreshold: cmp.Or(flags.Silence, file.Silence),
+		Grace:            cmp.Or(flags.Grace, file.Grace),
+	}
+}
+
+// session is a fleet being watched. Its loop is for the caller to run.
+type session struct {
+	watcher *watch.Watcher
+	loop    *live.Loop
+	stop    func()
+}
+
+func (a *app) start(ctx context.Context, f *fleet) session {
+	options := a.diagnosisOptions()
+	options.Clustersets = f.clustersets
+	watcher := watch.New(f.contexts, watch.Options{Namespace: a.namespace()})
+	return session{watcher: watcher, loop: live.New(watcher, diagnose.New(options)), stop: background(ctx, watcher.Run)}
+}
+
+// background runs work until stop is called, which waits for it to return.
+func background(ctx context.Context, work func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	done := make(chan struct{})
+	go func() {
+		defer utilruntime.HandleCrash()
+		work(ctx)
+		close(done)
+	}()
+	return func() {
+		cancel()
+		<-done
+	}
+}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/live"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/status"
+)
+
+// statusFlags shape one look.
+type statusFlags struct {
+	output  string
+	failOn  string
+	observe time.Duration
+}
+
+// addStatusFlags gives cmd the flags of a command that may print a status.
+func (a *app) addStatusFlags(cmd *cobra.Command) {
+	a.look.failOn = string(event.Warning)
+	addChoice(cmd, &a.look.output, "output", "o", "Print the status in this form", "table", "wide", "json", "yaml")
+	addChoice(cmd, &a.look.failOn, "fail-on", "", "The least severity that gives exit code 3", string(event.Info), string(event.Warning), string(event.Critical))
+	cmd.Flags().Var(&duration{&a.look.observe}, "observe", "Keep watching for this long before printing")
+}
+
+func newStatusCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Take one look at the fleet, print it and exit",
+		Long: `Prints what is wrong, as a tree of causes, and what could not be seen. A suspect, such
+as a pod that its EndpointSlice does not list yet, is watched for up to 30 seconds.
+
+Exit codes:
+  0  nothing above info, and everything was seen
+  3  a warning or critical finding (see --fail-on); muted findings do not count
+  4  none found, but something could not be seen or decided
+  1  the command could not run`,
+		Example: `  # Everything, with evidence
+  kubectl fleet status -o wide
+
+  # Gate a pipeline on the production contexts
+  kubectl fleet status --contexts 'prod-*' --fail-on critical --request-timeout 1m
+
+  # Diagnose saved objects, as a fleet of two
+  kubectl fleet status -f eu-1=eu-1.yaml -f eu-2=eu-2.tar.gz`,
+		Args:              a.morePaths(noArguments),
+		ValidArgsFunction: a.completePaths,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return a.runStatus(cmd.Context()) },
+	}
+	a.addStatusFlags(cmd)
+	a.addFileFlags(cmd)
+	a.addASCIIFlag(cmd)
+	a.addThresholdFlags(cmd)
+	a.addClusterFlags(cmd)
+	a.addReadOnlyFlag(cmd)
+	return cmd
+}
+
+func (a *app) runStatus(ctx context.Context) error {
+	if len(a.files.paths) == 0 {
+		f, err := a.realFleet()
+		if err != nil {
+			return err
+		}
+		return a.lookAt(ctx, f)
+	}
+	if a.look.observe > 0 {
+		return errors.New("saved objects do not change, so --observe cannot be used with -f")
+	}
+	saved, err := a.readFiles(ctx)
+	if err != nil {
+		return err
+	}
+	return a.printStatus(&status.Status{Board: saved.board(), Origin: status.FromFiles, Now: saved.at})
+}
+
+// printMargin is the part of --request-timeout that is kept for printing.
+const printMargin = 100 * time.Millisecond
+
+func (a *app) lookAt(ctx context.Context, f *fleet) error {
+	options := live.LookOptions{Contexts: f.names(), Observe: a.look.observe}
+	if timeout := a.cluster.requestTimeout; timeout > 0 {
+		options.Deadline = a.started.Add(timeout - min(printMargin, timeout/10))
+		if timeout <= options.Observe {
+			a.warn(fmt.Sprintf("--request-timeout %s cuts --observe %s short", timeout, options.Observe))
+		}
+	}
+	line := progressLine{app: a, total: len(options.Contexts)}
+	if isTerminal(a.ErrOut) && a.verbosity == 0 {
+		options.Progress = line.show
+	}
+	session := a.start(ctx, f)
+	defer session.stop()
+	result := session.loop.Look(ctx, options)
+	line.erase()
+	return a.printStatus(&status.Status{Board: result.Board, Origin: f.origin, Now: time.Now(), Undecided: result.Undecided})
+}
+
+func (a *app) printStatus(s *status.Status) (err error) {
+	s.Settings, s.FailOn, s.Namespace = a.config, event.Severity(a.look.failOn), a.namespace()
+	switch a.look.output {
+	case "json":
+		err = s.WriteJSON(a.Out)
+	case "yaml":
+		err = s.WriteYAML(a.Out)
+	default:
+		err = s.WriteText(a.Out, a.textStyle())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot print the status: %w", err)
+	}
+	return exitCode(s.ExitCode())
+}
+
+func (a *app) textStyle() status.Style {
+	return status.Style{Wide: a.look.output == "wide", Width: terminalWidth(a.Out), Color: a.wantsColor(), ASCII: a.ascii()}
+}

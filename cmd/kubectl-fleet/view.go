@@ -1,0 +1,164 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/describe"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/recording"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/safe"
+	"github.com/kubectl-fleet/kubectl-fleet/tui"
+)
+
+// viewFlags shape the live view, and what is recorded of it.
+type viewFlags struct {
+	record   string
+	noRecord bool
+	wait     time.Duration
+}
+
+func (a *app) addRecordFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.view.record, "record", "", "Record to this `file`, or to a numbered sibling if it exists")
+}
+
+// addViewFlags gives cmd the flags of a command that shows the live view, or else prints a status.
+func (a *app) addViewFlags(cmd *cobra.Command) {
+	a.view.wait = 30 * time.Second
+	cmd.Flags().Var(&duration{&a.view.wait}, "wait", "How long to wait for recovery after an action; 0 skips it")
+	a.addRecordFlag(cmd)
+	a.addStatusFlags(cmd)
+	a.addScreenFlags(cmd)
+	a.addThresholdFlags(cmd)
+	a.addWriteFlags(cmd)
+}
+
+// showsView reports whether to show the view. Otherwise the command prints a status.
+func (a *app) showsView() (bool, error) {
+	shows := a.hasScreen() && a.look.output == "" && a.look.observe == 0 && !a.flags.Changed("fail-on")
+	switch {
+	case a.view.record == "":
+		return shows, nil
+	case a.view.noRecord:
+		return false, errors.New("--record and --no-record cannot be combined; use one of them")
+	case len(a.files.paths) > 0:
+		return false, errors.New("saved objects do not change, so --record cannot be used with -f")
+	case !shows:
+		return false, errors.New(`--record needs the live view; without one, use "kubectl fleet watch --record"`)
+	}
+	return true, nil
+}
+
+func (a *app) runRoot(ctx context.Context) error {
+	switch shows, err := a.showsView(); {
+	case err != nil:
+		return err
+	case !shows:
+		return a.runStatus(ctx)
+	case len(a.files.paths) > 0:
+		return a.viewFiles(ctx)
+	}
+	release, err := a.claimTerminal()
+	if err != nil {
+		return err
+	}
+	defer release()
+	f, err := a.realFleet()
+	if err != nil {
+		return err
+	}
+	options := tui.Options{Open: a.openCommand}
+	if options.Planner, err = a.newPlanner(f.kubeconfig, a.cluster.Contexts); err != nil {
+		return err
+	}
+	if a.view.noRecord {
+		return a.viewLive(ctx, f, nil, options)
+	}
+	return a.viewAndRecord(ctx, f, options)
+}
+
+func recordingOptions() recording.Options { return recording.Options{Recorder: version()} }
+
+// viewAndRecord records to the file that --record names, or else among the automatic recordings.
+func (a *app) viewAndRecord(ctx context.Context, f *fleet, options tui.Options) (err error) {
+	var recorder *recording.Writer
+	if a.view.record != "" {
+		if recorder, err = recording.Create(a.view.record, recordingOptions()); err != nil {
+			return err
+		}
+	} else if dir, err := recording.Dir(); err == nil {
+		recorder = recording.Start(dir, recordingOptions())
+	} else {
+		a.warn("not recording: " + err.Error())
+		return a.viewLive(ctx, f, nil, options)
+	}
+	options.Recording = func() error {
+		if warning := recorder.Warning(); warning != "" {
+			return errors.New(warning)
+		}
+		return nil
+	}
+	err = a.viewLive(ctx, f, recorder, options)
+	if err := recorder.Close(); err != nil {
+		a.warn(err.Error())
+	}
+	if path := recorder.Path(); path != "" {
+		_, _ = fmt.Fprintln(a.Out, "Recorded to", safe.Text(path))
+	}
+	return err
+}
+
+func (a *app) viewFiles(ctx context.Context) error {
+	saved, err := a.readFiles(ctx)
+	if err != nil {
+		return err
+	}
+	events := make(chan []event.Event, 1)
+	events <- saved.events
+	close(events)
+	return a.runScreen(ctx, tui.Options{Events: events, Label: "saved objects", At: saved.at})
+}
+
+// viewLive shows a fleet until the user quits. The recorder may be nil.
+func (a *app) viewLive(ctx context.Context, f *fleet, recorder *recording.Writer, options tui.Options) error {
+	// Only the screen says when to stop: Ctrl-C at a login prompt ends ctx, and not the view.
+	ctx = context.WithoutCancel(ctx)
+	session := a.start(ctx, f)
+	defer session.stop()
+	events := make(chan []event.Event)
+	stopLoop := background(ctx, func(ctx context.Context) {
+		_ = session.loop.Run(ctx, func(batch []event.Event) error {
+			if recorder != nil {
+				recorder.Write(batch...)
+			}
+			select {
+			case events <- batch:
+			case <-ctx.Done():
+			}
+			return nil
+		})
+	})
+	defer stopLoop()
+
+	options.Reconnect = func(name string) { session.watcher.Reconnect(name) }
+	options.Events, options.Contexts, options.Wait, options.Publish = events, f.names(), a.view.wait, session.loop.Publish
+	options.Login = func(ctx context.Context, name string, stdin io.Reader, _, stderr io.Writer) error {
+		return session.watcher.Login(ctx, name, stdin, stderr)
+	}
+	options.Describe = func(ctx context.Context, name string, object event.Ref) (string, error) {
+		config, err := f.context(name).RESTConfig()
+		if err != nil {
+			return "", err
+		}
+		return describe.Object(ctx, config, object)
+	}
+	if recorder != nil {
+		options.Rewind = recorder.Timeline
+	}
+	return a.runScreen(ctx, options)
+}
