@@ -35,10 +35,10 @@ func (a *app) warnOfDamage(timeline *recording.Timeline) {
 	const told = 5
 	damages := timeline.Damages()
 	for _, damage := range damages[:min(len(damages), told)] {
-		a.tell("warning: " + damage.String())
+		a.warn(damage.String())
 	}
 	if len(damages) > told {
-		a.tell(fmt.Sprintf("warning: %d more parts cannot be read; the report lists them", len(damages)-told))
+		a.warn(fmt.Sprintf("%d more parts cannot be read; the report lists them", len(damages)-told))
 	}
 }
 

@@ -40,7 +40,8 @@ type Error struct {
 	NextRetry time.Time
 }
 
-func (e *Error) Error() string { return e.Message }
+// Error begins with words by which a recording knows to leave out the rest, wherever it is quoted.
+func (e *Error) Error() string { return "login needed: " + e.Message }
 
 // Manager shares logins between the contexts of one kubeconfig.
 type Manager struct {

@@ -17,8 +17,8 @@ const (
 var (
 	urlUser  = regexp.MustCompile(`(://)[^/\s"]*@`)
 	urlQuery = regexp.MustCompile(`(://[^\s"?#]*)[?#][^\s"]*`)
-	// pluginError is how client-go and our own transport begin a credential plugin's failure.
-	pluginError = regexp.MustCompile(`(?is)(getting credentials|credential plugin|exec plugin|login needed).*`)
+	// pluginError is how client-go and login.Error begin a credential plugin's failure.
+	pluginError = regexp.MustCompile(`(?is)(getting credentials|login needed): .*`)
 	// secretField is a line of a diff whose value, on that line or nested under it, is never recorded.
 	secretField = regexp.MustCompile(`^[-+ ][ -]*"?(env|data|stringData|[^\s:]*` + lastAppliedKey + `)"?:`)
 )
