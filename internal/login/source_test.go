@@ -66,7 +66,7 @@ func together(t *testing.T, sources ...*Source) []string {
 	for i, source := range sources {
 		asking.Go(func() {
 			if credential, err := source.Credential(t.Context()); err != nil {
-				results[i] = err.Error()
+				results[i] = strings.TrimPrefix(err.Error(), "login needed: ")
 			} else {
 				results[i] = credential.token
 			}

@@ -121,3 +121,17 @@ func TestLongListsSayWhatIsLeftOut(t *testing.T) {
 		t.Errorf("JSON has %d incidents", len(r.Incidents))
 	}
 }
+
+func TestASilentNodeThatIsConfirmedLostIsOneIncident(t *testing.T) {
+	silent := finding(10, "eu-1", event.NodeSilent, event.Warning, "Node//n1", "silent")
+	lost := finding(10, "eu-1", event.NodeNotReady, event.Critical, "Node//n1", "not ready")
+	replaced := silent
+	replaced.ReplacedBy = lost.ID
+	r := build(t, Options{}, []event.Event{state(0, "eu-1", event.Live, ""), opened(30, silent), opened(60, lost), resolved(60, replaced), resolved(90, lost)})
+	page := render(t, r.WriteMarkdown)
+	expectText(t, page, "One incident: eu-1 n1: silent. Began at 02:50:10, ended at 02:51:30", "became NodeNotReady at 02:51:00",
+		"| 02:51:00 | eu-1 | changed: critical | NodeNotReady on Node n1: not ready (was NodeSilent) |")
+	if strings.Contains(page, "resolved | NodeSilent") {
+		t.Errorf("the node did not recover when it was confirmed lost:\n%s", page)
+	}
+}

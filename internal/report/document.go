@@ -126,6 +126,9 @@ func (r *Report) branches(problems []*Problem, context string) []branch {
 		if p.Finding.Context != context {
 			b.Text += " (in " + r.name(p.Finding.Context) + ")"
 		}
+		if p.Became != "" {
+			b.When = fmt.Sprintf("%s, became %s at %s", r.onset(p.Span), p.Became, r.clock(p.Ended))
+		}
 		if p.Times > 1 {
 			b.When += fmt.Sprintf(", %d times in all", p.Times)
 		}

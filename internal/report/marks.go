@@ -61,7 +61,7 @@ func (b *builder) cleared(action *Action) time.Time {
 		if !open || f.Context != action.Context || !slices.Contains(p.offered, action.Name) || !target(f.Object) && !slices.ContainsFunc(f.Related, target) {
 			continue
 		}
-		if p.Ended.IsZero() || p.EndUnobserved {
+		if p.Ended.IsZero() || p.EndUnobserved || p.Became != "" {
 			return time.Time{}
 		}
 		last = later(last, p.Ended)

@@ -105,7 +105,8 @@ func (r *redactor) cluster(c *event.Cluster) *event.Cluster {
 
 func (r *redactor) finding(f *event.Finding) *event.Finding {
 	out := &event.Finding{
-		ID: r.alias("finding", f.ID), CausedBy: r.alias("finding", f.CausedBy), Context: r.context(f.Context), Object: r.ref(f.Object),
+		ID: r.alias("finding", f.ID), CausedBy: r.alias("finding", f.CausedBy), ReplacedBy: r.alias("finding", f.ReplacedBy),
+		Context: r.context(f.Context), Object: r.ref(f.Object),
 		Pane: plain(r, f.Pane, event.Panes[:]), Reason: plain(r, f.Reason, event.Reasons[f.Reason.Pane()]),
 		Severity: plain(r, f.Severity, []event.Severity{event.Info, event.Warning, event.Critical}),
 		Since:    f.Since, Estimated: f.Estimated, Ended: f.Ended, Deadline: f.Deadline, Count: f.Count, Figures: f.Figures,

@@ -76,6 +76,8 @@ type Problem struct {
 	Finding *event.Finding `json:"finding"`
 	Span
 	Noticed time.Time `json:"noticed"`
+	// Became is the reason under which the problem went on after Ended, as when a silent node is confirmed lost.
+	Became event.Reason `json:"became,omitempty"`
 	// Times is how often it opened, when it flapped.
 	Times   int        `json:"times,omitempty"`
 	Effects []*Problem `json:"effects,omitempty"`
@@ -86,6 +88,8 @@ type Problem struct {
 	causeID  string
 	linkedAt time.Time
 	cause    *Problem
+	// earlier is what this problem was before.
+	earlier *Problem
 }
 
 // Entry is one line of the timeline.
