@@ -99,6 +99,10 @@ func (c *cluster) elect(ctx context.Context) *cluster {
 			best = id
 		}
 	}
+	if best == own && len(twins) > 0 {
+		// A twin that has lost its connection goes by this to decide whether we can stand for it.
+		own.rights(ctx)
+	}
 	if c.standing.settle(best == own, twins) {
 		for _, twin := range twins {
 			twin.wake.send()
