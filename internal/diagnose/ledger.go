@@ -65,7 +65,8 @@ func (l *ledger) reconcile(j *judgement) (changed bool) {
 		f.ID = findingID(f)
 		var open *entry
 		if at := slices.IndexFunc(remaining, func(e *entry) bool { return e.finding.ID == f.ID }); at >= 0 {
-			open, remaining = remaining[at], slices.Delete(remaining, at, at+1)
+			open = remaining[at]
+			remaining = slices.Delete(remaining, at, at+1)
 		} else {
 			open, successor = &entry{}, f
 		}
