@@ -60,6 +60,11 @@ func Pin(in PinInput) PinResult {
 			break
 		}
 	}
+	if p.has(Missing) || p.has(Unseen) || p.has(Unbound) {
+		for i := range p.Choices {
+			p.Choices[i].Works = false
+		}
+	}
 	p.caution()
 	return p.PinResult
 }
@@ -115,7 +120,8 @@ func (p *pinning) unstated() bool {
 }
 
 func (p *pinning) bestZone() string {
-	if p.unstated() {
+	// A guess would be acted on by whoever forces the pin.
+	if p.unstated() || (p.has(Missing) || p.has(Unseen)) && len(p.now.VolumeZones) == 0 {
 		return ""
 	}
 	working := slices.DeleteFunc(slices.Clone(p.Choices), func(c plan.ZoneChoice) bool { return !c.Works })

@@ -42,6 +42,7 @@ func TestPinVerdict(t *testing.T) {
 		{"ordinals apart", PinInput{Input: pod(wrong, inA), Others: []Mount{inB}}, plan.Harmful, "a", "strand"},
 		{"new ordinal follows the old", PinInput{Input: pod(selecting(zoneKey, "z"), waiting("x", "")), Others: []Mount{inB}}, plan.Helps, "b", ""},
 		{"ordinal unseen", PinInput{Input: pod(wrong, inA), Others: []Mount{{Name: "x", Unseen: true}}}, plan.Unknown, "a", ""},
+		{"own volume unseen", PinInput{Input: pod(wrong, Mount{Name: "x", Unseen: true})}, plan.Unknown, "", ""},
 		{"nodes unknown", PinInput{Input: pod(wrong, inA).on()}, plan.Unknown, "a", ""},
 		{"Job", PinInput{Input: pod(wrong, inA), Kind: "Job"}, plan.Impossible, "a", "CronJob"},
 	} {
