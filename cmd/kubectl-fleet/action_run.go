@@ -138,6 +138,7 @@ func (a *app) act(ctx context.Context, f *actionFlags) error {
 			return err
 		}
 		applied, err := planned.Apply(ctx, a.tell)
+		a.announce(applied)
 		if err == nil {
 			a.verify(ctx, f, planned, applied)
 		}
@@ -199,7 +200,9 @@ func (a *app) verify(ctx context.Context, f *actionFlags, planned plan.Plan, app
 	if f.wait > 0 {
 		a.tell(fmt.Sprintf("Waiting up to %s for recovery.", f.wait))
 	}
-	switch verified := planned.Verify(ctx, applied, f.wait); verified.Outcome {
+	verified := planned.Verify(ctx, applied, f.wait)
+	a.announce(verified)
+	switch verified.Outcome {
 	case event.Recovered:
 		a.say("Recovered. " + verified.Message)
 	case event.Unrecovered:

@@ -144,6 +144,7 @@ func (a *app) viewLive(ctx context.Context, f *fleet, recorder *recording.Writer
 		})
 	})
 	defer stopLoop()
+	defer followShellActions(ctx, f, session.loop.Publish)()
 
 	options.Reconnect = func(name string) { session.watcher.Reconnect(name) }
 	options.Events, options.Contexts, options.Wait, options.Publish = events, f.names(), a.view.wait, session.loop.Publish

@@ -75,6 +75,7 @@ func (a *app) runWatch(ctx context.Context, output string) (err error) {
 	}
 	session := a.start(ctx, f)
 	defer session.stop()
+	defer followShellActions(ctx, f, session.loop.Publish)()
 	err = session.loop.Run(ctx, func(events []event.Event) error {
 		record(events...)
 		return write(events)
