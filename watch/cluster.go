@@ -107,12 +107,13 @@ func (c *cluster) visit(ctx context.Context) error {
 		return nil
 	}
 	if c.session == nil {
-		if c.reported.SameAs != "" {
+		takingOver := c.reported.SameAs != ""
+		if takingOver {
 			c.report(slim.Connection{State: event.Connecting})
 		}
 		c.session = c.startSession(ctx, leaveWave)
 		leaveWave = func() {}
-		if c.everSeen {
+		if c.everSeen || takingOver {
 			c.session.awaitCatchUp(ctx)
 		}
 	}

@@ -16,6 +16,7 @@ const (
 	toldCurrent
 	toldFailed
 	toldNotServed
+	toldEmptied
 )
 
 // coverage batches one resource's changes, and keeps the reader's idea of it true with as few
@@ -112,7 +113,7 @@ func (c *coverage) lapse(failure *slim.Failure) {
 func (c *coverage) admitBehind() {
 	c.turn.take()
 	defer c.turn.pass()
-	if c.behind && c.told == toldCurrent {
+	if c.behind && (c.told == toldCurrent || c.told == toldEmptied) {
 		c.conclude(toldFailed, slim.Change{Op: slim.Failed, Namespace: c.namespace, Failure: catchingUp})
 	}
 }
@@ -129,13 +130,18 @@ func (c *coverage) undecided() bool {
 // heldUp reports whether a batch is waiting for the reader.
 func (c *coverage) heldUp() bool { return c.turn.taken() }
 
+// reset notes that the reader now takes the resource for empty, until it is told otherwise.
 func (c *coverage) reset() {
 	c.turn.take()
 	defer c.turn.pass()
-	c.pending, c.told = nil, toldNothing
+	c.pending, c.namespace, c.told = nil, "", toldEmptied
 }
 
+// enter moves to another scope, and gives up the one that we stop watching.
 func (c *coverage) enter(namespace string, widely *slim.Failure) {
+	if namespace != c.namespace && c.told == toldCurrent {
+		c.queue(slim.Change{Op: slim.Failed, Namespace: c.namespace, Failure: catchingUp})
+	}
 	if widely != nil {
 		c.queue(slim.Change{Op: slim.Failed, Failure: widely})
 	}

@@ -94,6 +94,10 @@ func (s *stream) watch(session context.Context) error {
 	case err != nil && !silent && !isCut(err):
 		return err
 	case useful:
+		s.coverage.caughtUp()
+		if silent {
+			s.silence = min(2*s.silence, longestSilence)
+		}
 		// Whatever a server does, it is not asked in a tight loop.
 		sleep(ctx, settleTime/10-time.Since(opened), nil)
 		return nil
@@ -110,14 +114,21 @@ func (s *stream) follow(ctx context.Context) (opened time.Time, events int, err 
 	req.query.Set("watch", "true")
 	req.query.Set("allowWatchBookmarks", "true")
 	req.query.Set("resourceVersion", s.resourceVersion)
+	stopWaiting := after(answerTimeout/2, func() { s.coverage.lapse(catchingUp) })
 	r, err := s.cluster.get(ctx, req)
+	stopWaiting()
 	if err != nil {
 		return opened, 0, err
+	}
+	s.silence = max(s.silence, bookmarkSilence)
+	if s.resource == slim.Events {
+		// Events have no bookmarks, so to renew their watch is often to list them again.
+		s.silence = longestSilence
 	}
 	defer r.close()
 	defer s.coverage.flush()
 	defer after(settleTime, s.coverage.caughtUp)()
-	opened, r.idle, r.beforeRead = time.Now(), 0, s.coverage.flush
+	opened, r.idle, r.beforeRead = time.Now(), s.silence, s.coverage.flush
 
 	err = s.decoder.Watch(r, r.contentType(), func(e wire.Event) {
 		events++
@@ -127,7 +138,7 @@ func (s *stream) follow(ctx context.Context) (opened time.Time, events int, err 
 		s.progress.advance(s.resourceVersion, e.Type != apiwatch.Bookmark)
 		switch {
 		case e.Type == apiwatch.Bookmark:
-			r.idle = bookmarkSilence
+			r.idle, s.silence = bookmarkSilence, bookmarkSilence
 		case e.Object == nil || !s.listed.includes(e.Object):
 		case e.Type == apiwatch.Deleted:
 			s.coverage.object(slim.Delete, e.Object)

@@ -24,8 +24,9 @@ const (
 	settleTime = 300 * time.Millisecond
 	// stallTime is how long a watch gets to deliver what a confirming read has shown.
 	stallTime = 2 * time.Second
-	// bookmarkSilence is when a watch that has been sending a bookmark a minute is renewed.
-	bookmarkSilence = 150 * time.Second
+	// bookmarkSilence is when a watch, which should send a bookmark a minute, is renewed.
+	bookmarkSilence = 90 * time.Second
+	longestSilence  = time.Hour
 
 	discoveryInterval = 10 * time.Second
 	// pollInterval is how often a waiting cluster looks at the kubeconfig, a login or its wave.

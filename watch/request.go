@@ -53,7 +53,7 @@ type reply struct {
 	header http.Header
 	status int
 	sent   time.Time
-	// idle is how long a Read may wait. Zero is for ever.
+	// idle is how long a Read may wait.
 	idle time.Duration
 	// beforeRead is called whenever all that has arrived is used up.
 	beforeRead func()
@@ -69,10 +69,8 @@ func (r *reply) Read(p []byte) (int, error) {
 	if r.beforeRead != nil {
 		r.beforeRead()
 	}
-	if r.idle > 0 {
-		r.watchdog.Reset(r.idle)
-		defer r.watchdog.Stop()
-	}
+	r.watchdog.Reset(r.idle)
+	defer r.watchdog.Stop()
 	n, err := r.body.Read(p)
 	if n > 0 && r.heard != nil {
 		r.heard.mark()

@@ -34,13 +34,15 @@ type stream struct {
 	failingSince time.Time
 	// patience is how long a list may deliver nothing.
 	patience time.Duration
+	// silence is how long a watch may. Where no bookmarks come, quiet is normal, and it grows.
+	silence time.Duration
 }
 
 func newStream(c *cluster, resource slim.Resource) *stream {
 	return &stream{cluster: c, resource: resource, coverage: coverage{cluster: c, resource: resource, turn: newTurn()}}
 }
 
-// reset is for when the reader holds nothing of this cluster. No session may be running.
+// reset is for when the reader has emptied this cluster. No session may be running.
 func (s *stream) reset() {
 	s.coverage.reset()
 	s.decoder, s.listed, s.resumable, s.widely = nil, selection{}, false, nil
@@ -90,8 +92,8 @@ func (s *stream) attempt(ctx context.Context) error {
 			wanted.version = versions[0]
 		}
 	}
-	s.tried = wanted
-	if !s.resumable || wanted != s.listed {
+	s.tried, s.resumable = wanted, s.resumable && wanted == s.listed
+	if !s.resumable {
 		if err := s.list(ctx, wanted); err != nil {
 			return err
 		}
