@@ -1,0 +1,174 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/board"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+// epoch is when every test begins.
+var epoch = time.Date(2026, 1, 5, 3, 0, 0, 0, time.UTC)
+
+const mainContext = "main"
+
+// item is a slim object with its place.
+type item struct {
+	context  string
+	resource slim.Resource
+	object   slim.Object
+}
+
+func (i item) id() string { return fmt.Sprint(i.context, i.resource, i.object.Metadata().Key) }
+
+// rig drives an Engine on a clock of its own, and plays the watch.
+type rig struct {
+	engine *Engine
+	board  *board.Board
+	now    time.Time
+	events []event.Event
+	// verdict answers the engine's checks. By default all are confirmed.
+	verdict func(slim.Check) slim.Verdict
+	checks  int
+	// heartbeats are the Leases that keep being renewed.
+	heartbeats map[string]item
+}
+
+func newRig(options Options) *rig {
+	return &rig{engine: New(options), board: board.New(), now: epoch, heartbeats: map[string]item{},
+		verdict: func(slim.Check) slim.Verdict { return slim.Confirmed }}
+}
+
+func (r *rig) send(context string, changes ...slim.Change) {
+	r.engine.Apply(slim.Batch{Context: context, At: r.now, Changes: changes})
+}
+
+func (r *rig) setState(context string, state event.State) {
+	r.send(context, slim.Change{Op: slim.Connected, Connection: &slim.Connection{State: state, LastContact: r.now}})
+}
+
+// connect lists a context's items. Resources for which hidden is true are forbidden.
+func (r *rig) connect(context string, items []item, hidden func(slim.Resource) bool) {
+	r.setState(context, event.Live)
+	for resource := range slim.ResourceCount {
+		if hidden != nil && hidden(resource) {
+			r.send(context, slim.Change{Op: slim.Failed, Resource: resource, Failure: &slim.Failure{Cause: event.CauseForbidden}})
+		} else {
+			r.list(context, resource, items)
+		}
+	}
+}
+
+func (r *rig) list(context string, resource slim.Resource, items []item) {
+	changes := []slim.Change{{Op: slim.ListStarted, Resource: resource}}
+	for _, i := range items {
+		if i.context == context && i.resource == resource {
+			changes = append(changes, slim.Change{Op: slim.Put, Resource: resource, Object: i.object})
+		}
+	}
+	r.send(context, append(changes, slim.Change{Op: slim.Listed, Resource: resource})...)
+}
+
+func (r *rig) put(items ...item) {
+	for _, i := range items {
+		r.send(i.context, slim.Change{Op: slim.Put, Resource: i.resource, Object: i.object})
+	}
+}
+
+func (r *rig) remove(items ...item) {
+	for _, i := range items {
+		delete(r.heartbeats, i.id())
+		r.send(i.context, slim.Change{Op: slim.Delete, Resource: i.resource, Object: i.object})
+	}
+}
+
+// keepRenewing renews the Leases among items that are not already behind.
+func (r *rig) keepRenewing(items ...item) {
+	for _, i := range items {
+		if lease, is := i.object.(*slim.Lease); is && r.now.Sub(lease.Renewed) < 12*time.Second {
+			r.heartbeats[i.id()] = i
+		}
+	}
+}
+
+func (r *rig) evaluate() {
+	for {
+		events, checks := r.engine.Evaluate(r.now)
+		r.events = append(r.events, events...)
+		r.board.Apply(events...)
+		if len(checks) == 0 {
+			return
+		}
+		for _, check := range checks {
+			r.checks++
+			r.send(check.Context, slim.Change{Op: slim.Answered, Answer: &slim.Answer{ID: check.ID, Verdict: r.verdict(check)}})
+		}
+	}
+}
+
+// pass lets time go by. As in the program, the engine runs only on a change or at its own deadline.
+func (r *rig) pass(d time.Duration) {
+	const renewal = 5 * time.Second
+	end := r.now.Add(d)
+	for r.evaluate(); r.now.Before(end); r.evaluate() {
+		beat := r.now.Truncate(renewal).Add(renewal)
+		r.now = earlier(end, beat)
+		if deadline, set := r.engine.NextDeadline(); set {
+			r.now = earlier(r.now, deadline)
+		}
+		if r.now.Equal(beat) {
+			r.renew()
+		}
+	}
+}
+
+func (r *rig) renew() {
+	for _, i := range r.heartbeats {
+		lease := *as[*slim.Lease](i.object)
+		lease.Renewed, lease.Version = r.now, uint64(r.now.UnixNano())
+		r.put(item{i.context, i.resource, &lease})
+	}
+}
+
+// open returns the open findings with a reason.
+func (r *rig) open(reason event.Reason) []*event.Finding {
+	return slices.DeleteFunc(r.board.Findings(), func(f *event.Finding) bool { return f.Reason != reason })
+}
+
+func (r *rig) one(t *testing.T, reason event.Reason) *event.Finding {
+	t.Helper()
+	found := r.open(reason)
+	if len(found) != 1 {
+		t.Fatalf("at +%s want one %s, have:\n%s", r.now.Sub(epoch), reason, describe(r.board.Findings()))
+	}
+	return found[0]
+}
+
+func (r *rig) wantNone(t *testing.T) {
+	t.Helper()
+	if open := r.board.Findings(); len(open) > 0 {
+		t.Fatalf("at +%s want no finding, have:\n%s", r.now.Sub(epoch), describe(open))
+	}
+}
+
+// wantQuiet fails if anything above info was ever said.
+func (r *rig) wantQuiet(t *testing.T) {
+	t.Helper()
+	for _, e := range r.events {
+		if e.Finding != nil && e.Finding.Severity != event.Info {
+			t.Fatalf("at +%s: %s", e.Time.Sub(epoch), describe([]*event.Finding{e.Finding}))
+		}
+	}
+}
+
+func describe(findings []*event.Finding) string {
+	text := ""
+	for _, f := range findings {
+		text += fmt.Sprintf("  %s %s %s %s %s %v: %s\n", f.Context, f.Severity, f.Reason, f.Object.Kind, f.Object.Path(), f.Actions, f.Summary)
+	}
+	return text
+}

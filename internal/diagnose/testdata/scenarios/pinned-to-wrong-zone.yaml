@@ -1,0 +1,23 @@
+about: The pod selects zone a, and its volume is in b.
+objects:
+- *n1
+- *n2
+- *pg
+- {<<: *pg, spec: {nodeSelector: *inA}}
+- *bound
+- *pvInB
+- {kind: Service, metadata: {namespace: db, name: pg}, spec: {selector: {app: pg}}}
+expect:
+- {reason: PinnedToWrongZone, object: PersistentVolumeClaim db/data-pg-0, severity: critical, actions: [pin-zone], says: [only in zone a, in zone b]}
+- {reason: NoReadyEndpoints, object: Service db/pg, severity: critical, causedBy: PinnedToWrongZone}
+nearMiss:
+  about: It selects its volume's zone, and runs.
+  remove: [Service db/pg]
+  objects: [{<<: *pg, spec: {nodeSelector: *inB, nodeName: n2}, status: *running}]
+variants:
+- about: Another ordinal's volume rules the pin out.
+  remove: [Service db/pg]
+  objects:
+  - {kind: PersistentVolumeClaim, metadata: {namespace: db, name: data-pg-1}, spec: {volumeName: pv-1}, status: {phase: Bound}}
+  - {kind: PersistentVolume, metadata: {name: pv-1}, spec: {nodeAffinity: *onlyA}}
+  expect: [{reason: PinnedToWrongZone, object: PersistentVolumeClaim db/data-pg-0, severity: critical, says: [A pin is not offered]}]

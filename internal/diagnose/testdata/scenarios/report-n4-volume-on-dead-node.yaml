@@ -1,0 +1,28 @@
+about: Report N4. The old pod is stuck on a stopped node, and the new one cannot attach.
+objects:
+- *n1
+- {<<: *n2, status: *down, spec: {taints: [{key: node.kubernetes.io/unreachable, effect: NoExecute, timeAdded: 7m ago}]}}
+- kind: Pod
+  metadata: {namespace: db, name: old, deletionTimestamp: 1m ago}
+  spec: {nodeName: n2, volumes: [{name: data, persistentVolumeClaim: {claimName: data-pg-0}}]}
+  status: *unready
+- *pg
+- {kind: Pod, metadata: {namespace: db, name: pg-0, creationTimestamp: 1m ago}, spec: {nodeName: n1}, status: *creating}
+- *bound
+- {kind: PersistentVolume, metadata: {name: pv-0}}
+- {kind: VolumeAttachment, metadata: {name: va}, spec: {nodeName: n2, source: {persistentVolumeName: pv-0}}, status: {attached: true}}
+- {<<: *aboutPg, reason: FailedAttachVolume, message: 'Multi-Attach error for volume "pv-0" Volume is already used by pod(s) old'}
+expect:
+- {reason: NodeNotReady, object: Node n2, severity: critical, says: [Stuck terminating]}
+- {reason: AttachBlocked, object: PersistentVolumeClaim db/data-pg-0, severity: critical, causedBy: NodeNotReady, says: [out-of-service, Multi-Attach]}
+nearMiss:
+  about: The old node is healthy and will let go.
+  objects: [{<<: *n2, spec: {taints: null}}]
+  expect: [{reason: AttachBlocked, object: PersistentVolumeClaim db/data-pg-0, severity: info}]
+variants:
+- about: A StatefulSet makes no new pod at all.
+  remove: [Pod db/old, Event db/e2]
+  objects: [{kind: Pod, metadata: {namespace: db, name: pg-0, deletionTimestamp: 1m ago}, spec: {nodeName: n2}, status: *unready}]
+  expect:
+  - {reason: NodeNotReady, object: Node n2, severity: critical, says: [will not be replaced]}
+  - {reason: AttachBlocked, object: PersistentVolumeClaim db/data-pg-0, severity: critical, causedBy: NodeNotReady}

@@ -1,0 +1,22 @@
+about: The claim asks for a class that does not exist.
+objects: [*n1, *pg, *immediate, {<<: *data, spec: {storageClassName: fast}}]
+expect:
+- {reason: StorageClassMissing, object: PersistentVolumeClaim db/data-pg-0, severity: critical, says: ['"fast"', gp3]}
+nearMiss:
+  about: A volume made by hand has that class name.
+  objects:
+  - {kind: PersistentVolume, metadata: {name: pv-0}, spec: {storageClassName: fast}, status: {phase: Available}}
+  - {<<: *data, metadata: {namespace: db, name: data-pg-0, creationTimestamp: 5s ago}}
+  expect: [{reason: ClaimPending, object: PersistentVolumeClaim db/data-pg-0, severity: info}]
+variants:
+- about: No class and no default.
+  remove: [Pod db/pg-0]
+  objects: [{<<: *data, spec: {storageClassName: null}}]
+  expect: [{reason: StorageClassMissing, object: PersistentVolumeClaim db/data-pg-0, severity: warning, says: [no default]}]
+- about: Unseen classes are not missing ones.
+  unseen: [storageclasses]
+  expect: [{reason: ClaimPending, object: PersistentVolumeClaim db/data-pg-0, severity: critical}]
+- about: An Event tells what cannot be seen.
+  unseen: [storageclasses]
+  objects: [{<<: *aboutData, reason: ProvisioningFailed, message: 'storageclass.storage.k8s.io "fast" not found'}]
+  expect: [{reason: StorageClassMissing, object: PersistentVolumeClaim db/data-pg-0, severity: critical}]

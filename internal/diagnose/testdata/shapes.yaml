@@ -1,0 +1,37 @@
+# Anchors that every scenario can use.
+shapes:
+- &running {phase: Running, podIP: 10.0.0.1, conditions: [{type: Ready, status: "True", lastTransitionTime: 50m ago}]}
+- &unready {phase: Running, podIP: 10.0.0.1, conditions: [{type: Ready, status: "False", lastTransitionTime: 2m ago}]}
+- &creating {phase: Pending, conditions: [{type: PodScheduled, status: "True"}]}
+- &unschedulable {phase: Pending, conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: 0/3 nodes are available}]}
+- &room {cpu: "4", memory: 16Gi, pods: "110"}
+- &up {allocatable: *room, conditions: [{type: Ready, status: "True", lastTransitionTime: 59m ago}]}
+- &down {allocatable: *room, conditions: [{type: Ready, status: Unknown, reason: NodeStatusUnknown, lastTransitionTime: 2m ago}]}
+- &inA {topology.kubernetes.io/zone: a}
+- &inB {topology.kubernetes.io/zone: b}
+- &onlyA {required: {nodeSelectorTerms: [{matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [a]}]}]}}
+- &onlyB {required: {nodeSelectorTerms: [{matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [b]}]}]}}
+- &fresh {leaseDurationSeconds: 40, renewTime: 0s ago}
+- &behind {leaseDurationSeconds: 40, renewTime: 30s ago}
+- &n1 {kind: Node, metadata: {name: n1, labels: *inA}, status: *up}
+- &n2 {kind: Node, metadata: {name: n2, labels: *inB}, status: *up}
+- &web {kind: Service, metadata: {namespace: shop, name: web}, spec: {selector: {app: web}, ipFamilies: [IPv4], ports: [{port: 80}]}}
+- &web1 {kind: Pod, metadata: {namespace: shop, name: web-1, labels: {app: web}}, spec: {nodeName: n1}, status: *running}
+- &web2 {kind: Pod, metadata: {namespace: shop, name: web-2, labels: {app: web}}, spec: {nodeName: n2}, status: *running}
+- &ofWeb {kubernetes.io/service-name: web, endpointslice.kubernetes.io/managed-by: endpointslice-controller.k8s.io}
+- &webSlice {kind: EndpointSlice, addressType: IPv4, metadata: {namespace: shop, name: web-a, labels: *ofWeb}}
+- &web1Ready {nodeName: n1, targetRef: {kind: Pod, name: web-1, uid: uid-web-1}}
+- &web2Ready {nodeName: n2, targetRef: {kind: Pod, name: web-2, uid: uid-web-2}}
+- &web1Unready {<<: *web1Ready, conditions: {ready: false}}
+- &web2Unready {<<: *web2Ready, conditions: {ready: false}}
+- &pg
+  kind: Pod
+  metadata: {namespace: db, name: pg-0, labels: {app: pg}, ownerReferences: [{kind: StatefulSet, name: pg, controller: true}]}
+  spec: {volumes: [{name: data, persistentVolumeClaim: {claimName: data-pg-0}}]}
+  status: *unschedulable
+- &data {kind: PersistentVolumeClaim, metadata: {namespace: db, name: data-pg-0}}
+- &bound {<<: *data, spec: {volumeName: pv-0, accessModes: [ReadWriteOnce]}, status: {phase: Bound}}
+- &pvInB {kind: PersistentVolume, metadata: {name: pv-0}, spec: {nodeAffinity: *onlyB}, status: {phase: Bound}}
+- &immediate {kind: StorageClass, metadata: {name: gp3}, provisioner: ebs.csi.aws.com}
+- &aboutData {kind: Event, metadata: {namespace: db, name: e1}, involvedObject: {kind: PersistentVolumeClaim, namespace: db, name: data-pg-0}, lastTimestamp: 20s ago}
+- &aboutPg {kind: Event, metadata: {namespace: db, name: e2}, involvedObject: {kind: Pod, namespace: db, name: pg-0}, lastTimestamp: 20s ago}
