@@ -62,6 +62,9 @@ func dialogRows(under []text.Line) int { return len(under) - 3 }
 
 func (m *model) overlay(under []text.Line, box text.Box, body []text.Line, width int) []text.Line {
 	box.Focused = true
+	if rows := dialogRows(under); width == m.width && rows-len(body) <= 4 {
+		body = text.Pad(body, rows)
+	}
 	lines := box.Draw(body, width)
 	return append(under[:1:1], text.Overlay(under[1:], lines, (m.width-width)/2, (len(under)-1-len(lines))/3)...)
 }

@@ -174,8 +174,8 @@ func (s *Scene) aside(l *List, cursor *Cursor, frame Frame, shown []int) text.Li
 	if l.outside > 0 && !l.isCalm() {
 		parts = append(parts, text.Faint.Ofn("%d filtered out", l.outside))
 	}
-	if blind := l.coverage.unseen + l.coverage.partial; blind > 0 && !l.isCalm() {
-		parts = append(parts, text.Warning.Ofn("◌%d", blind))
+	if unseen := l.coverage.unseen; unseen > 0 && !l.isCalm() {
+		parts = append(parts, text.Cat(text.Warning.Of("◌ "), text.Faint.Of(text.Count(unseen, "cluster")+" unseen")))
 	}
 	findingsShown, _ := slices.BinarySearch(shown, len(l.findings))
 	switch {

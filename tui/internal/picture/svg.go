@@ -63,7 +63,7 @@ func drawSVG(screen *vt.Emulator) string {
 	}
 	width, height := float64(screen.Width())*cellWidth+2*margin, float64(screen.Height())*cellHeight+2*margin
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%.0[1]f" height="%.0[2]f" viewBox="0 0 %.0[1]f %.0[2]f" `+
-		`font-family="'DejaVu Sans Mono',Menlo,Consolas,monospace" font-size="14" xml:space="preserve">`+"\n"+
+		`font-family="'DejaVu Sans Mono',Menlo,Consolas,monospace" font-size="14"><style>text{white-space:pre}</style>`+"\n"+
 		`<rect width="100%%" height="100%%" rx="8" fill="%[3]s"/><g transform="translate(%[4]v %[4]v)">`+"\n"+
 		`<g shape-rendering="crispEdges">%[5]s</g>`+"\n%[6]s</g></svg>\n", width, height, background, margin, &papers, &inks)
 }

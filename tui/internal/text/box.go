@@ -23,9 +23,7 @@ func (b Box) Draw(body []Line, width int) []Line {
 	}
 	rule := func(left rune, title, aside Line, right rune) Line {
 		title = margins(title.Clip(width - 6))
-		if aside = margins(aside); title.Width()+aside.Width() > width-4 {
-			aside = nil
-		}
+		aside = margins(aside.Clip(width - 7 - title.Width()))
 		return Cat(style.Repeat(left, 1), style.Repeat(strokes[0], 1), title,
 			style.Repeat(strokes[0], width-4-title.Width()-aside.Width()), aside,
 			style.Repeat(strokes[0], 1), style.Repeat(right, 1))
