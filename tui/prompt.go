@@ -98,7 +98,7 @@ func (m *model) saveNote(note string) {
 	m.jobs.running.Go(func() {
 		publish(event.Event{Time: event.Stamp(now), Type: event.TypeNote, Note: &event.Note{Text: note}})
 	})
-	if m.options.Recording == nil {
+	if m.options.Recording == nil && m.options.Rewind == nil {
 		m.say(text.Warning.Of("✎ Noted at " + text.Clock(now) + ", but nothing is being recorded"))
 	} else {
 		m.say(text.Good.Of("✎ Noted at " + text.Clock(now)))

@@ -94,6 +94,9 @@ func (s *Scene) Preview(u Subject, width, height int) []text.Line {
 	if command := check(f, left); len(lines)+len(command) <= height {
 		lines = append(lines, command...)
 	}
+	if right != nil {
+		right = append(right, text.Head(s.effects(f, left), height-len(right), left)...)
+	}
 	return text.Beside(lines, min(width, left+gutter), right)
 }
 

@@ -75,7 +75,7 @@ func (s *Scene) lagFigures(context string, width int) text.Line {
 	}
 	line := text.Cat(figure("p50", 0.5), figure("p99", 0.99))
 	line = text.Cat(line, s.sparkline(context, width-line.Width()))
-	if changes := text.Faint.Of(text.Count(all.Count(), "change")); line.Width()+len(" 99999 changes") <= width {
+	if changes := text.Faint.Of(text.Count(all.Count(), "change")); all.Count() > 0 && line.Width()+len(" 99999 changes") <= width {
 		return text.Spread(line, changes, width)
 	}
 	return line
@@ -113,6 +113,18 @@ func zoneLetter(zone string, zones []event.Zone) string {
 		return last
 	}
 	return zone
+}
+
+// shortZones replaces the zones in a phrase by the letters that the nodes pane shows.
+func (s *Scene) shortZones(context, phrase string) string {
+	if summary := s.Board.Summary(context); summary != nil && len(summary.Zones) > 1 {
+		for _, zone := range summary.Zones {
+			if zone.Name != "" {
+				phrase = strings.ReplaceAll(phrase, zone.Name, zoneLetter(zone.Name, summary.Zones))
+			}
+		}
+	}
+	return phrase
 }
 
 // nodeBar has a cell for each node. Where there are too many, each state keeps at least one.

@@ -134,6 +134,7 @@ func (g *grid) row(row Row, current string) text.Line {
 		}
 		c = s.cells(f)
 		c.why = text.Cat(c.context.Elide(2*longestColumnName), space, c.why)
+		c.shortWhy = c.why
 	}
 	line := text.Cat(c.mark, space, s.path(service.Object).Elide(g.objectWidth).Fit(g.objectWidth+2))
 	for i, context := range g.named {
@@ -147,7 +148,7 @@ func (g *grid) row(row Row, current string) text.Line {
 		line = text.Cat(line, g.rest(service).Fit(g.othersWidth), space)
 	}
 	if line = text.Cat(line, space); g.width-line.Width() < 16 {
-		c.why, c.tags, c.age = nil, nil, nil
+		c = findingCells{dimmed: c.dimmed}
 	}
 	return c.finish(line, g.width)
 }

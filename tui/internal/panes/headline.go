@@ -33,8 +33,7 @@ func (l *Listing) refreshHeadlines(s *Scene, force bool) {
 	at.findings, at.time = l.made.revision.Findings, s.Now
 	l.Headlines = l.Headlines[:0]
 	for _, incident := range s.Board.Incidents() {
-		loud := func(f *event.Finding) bool { return !s.Muted(f) }
-		if incident.Severity != event.Info && loud(incident.Root) {
+		if incident.Severity != event.Info && !s.Muted(incident.Root) {
 			l.Headlines = append(l.Headlines, Headline{incident.Root, incident.Severity, incident.Headline(s.Name)})
 		}
 	}
@@ -63,6 +62,9 @@ func (s *Scene) Headlines(l *Listing, selected string, width, height int) (lines
 }
 
 func (s *Scene) headline(h Headline, hint text.Line, width int) text.Line {
+	if text.Plain.Of(h.Text).Width()+hint.Width()+3 > width {
+		h.Text = s.shortZones(h.Root.Context, h.Text)
+	}
 	cause, effects, linked := strings.Cut(h.Text, " → ")
 	line := text.Cat(Mark(h.Severity), space, (Tone(h.Severity) | text.Bold).Of(cause))
 	if linked {

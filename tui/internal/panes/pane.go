@@ -67,17 +67,41 @@ func (s *Scene) Pane(l *List, cursor *Cursor, frame Frame) (lines []text.Line, r
 	shown := cursor.scroll(l, frame.Height-len(top))
 	body := text.Indent(top)
 	rows = slices.Repeat([]int{-1}, len(top))
+	stories, spare := s.stories(l.rowsAt(shown), frame.Height-len(top)-len(shown), width)
 	for i, line := range s.draw(l, shown, matrix, cursor.Index, current, width) {
 		// Figures sit at the foot of the pane, where they stay put as findings come and go.
 		if firstFigure := len(l.findings) + len(l.hidden); matrix == nil && shown[i] >= firstFigure && i > 0 && shown[i-1] < firstFigure {
-			spare := frame.Height - len(top) - len(shown)
 			body, rows = append(body, make([]text.Line, spare)...), append(rows, slices.Repeat([]int{-1}, spare)...)
 		}
-		body = append(body, text.Row(line, width, frame.Box.Focused && shown[i] == cursor.Index))
-		rows = append(rows, shown[i])
+		for _, line := range append([]text.Line{line}, stories[i]...) {
+			body = append(body, text.Row(line, width, frame.Box.Focused && shown[i] == cursor.Index))
+			rows = append(rows, shown[i])
+		}
 	}
 	frame.Box.Title, frame.Box.Aside = s.title(l, frame), s.aside(l, cursor, frame, shown)
 	return frame.Box.Draw(text.Pad(body, frame.Height), frame.Width), rows
+}
+
+// stories spends a pane's spare lines on the summaries of its causes: on all of them, or on none.
+func (s *Scene) stories(rows []Row, spare, width int) (stories [][]text.Line, left int) {
+	const indent, longest = 4, 3
+	stories = make([][]text.Line, len(rows))
+	wanted, causes := make([]int, len(rows)), 0
+	for i, row := range rows {
+		if f := row.Finding; spare > 1 && f != nil && f.Ended.IsZero() && s.Board.Cause(f) == nil && !s.Muted(f) {
+			stories[i] = text.Faint.Of(f.Summary).Wrap(width - indent)
+			wanted[i] = min(len(stories[i]), longest)
+			causes++
+		}
+	}
+	if causes >= spare {
+		clear(wanted)
+	}
+	for i, share := range text.Share(spare-1, wanted...) {
+		stories[i] = text.Beside(nil, indent, text.Head(stories[i], share, width-indent))
+		spare -= share
+	}
+	return stories, spare
 }
 
 func (l *List) rowsAt(indexes []int) []Row {

@@ -13,7 +13,9 @@ import (
 // findingCells are the parts of a finding's row.
 type findingCells struct {
 	mark, context, object, reason, why, tags, age text.Line
-	dimmed                                        bool
+	// shortWhy stands in where why would be cut off.
+	shortWhy text.Line
+	dimmed   bool
 }
 
 func why(f *event.Finding) string { return cmp.Or(f.Brief, f.Summary, string(f.Reason)) }
@@ -23,14 +25,18 @@ func (s *Scene) cells(f *event.Finding) findingCells {
 	c := findingCells{
 		mark: s.mark(f), context: s.Context(f.Context), object: s.path(f.Object), tags: s.tags(f),
 		reason: s.Query.LightProse(text.Faint.Of(string(f.Reason))),
-		why:    text.Cat(s.Query.LightProse(Tone(f.Severity).Of(why(f))), text.Soft.Of(s.reach(f))),
 		age:    text.Soft.Of(s.age(f)), dimmed: !current || s.Muted(f),
 	}
+	// Only causes are coloured, so that the eye goes to them and not to their many effects.
+	lead, style, reach := text.Line(nil), Tone(f.Severity), s.reach(f)
 	if s.Board.Cause(f) != nil {
-		c.why = text.Cat(text.Faint.Of("↳ "), c.why)
+		lead, style = text.Faint.Of("↳ "), text.Plain
 	}
+	c.why = text.Cat(lead, s.Query.LightProse(style.Of(why(f))), text.Soft.Of(reach))
+	c.shortWhy = text.Cat(lead, s.Query.LightProse(style.Of(s.shortZones(f.Context, why(f)))), text.Soft.Of(reach))
 	if !f.Ended.IsZero() {
 		c.why, c.dimmed = text.Soft.Of(lasted(f)+" "+s.age(f)), false
+		c.shortWhy = c.why
 		c.age = text.Faint.Of(wholeMinutes(s.Now.Sub(f.Ended)) + " ago")
 	}
 	return c
@@ -122,12 +128,13 @@ func (s *Scene) offered(f *event.Finding) []keys.Name {
 
 func (s *Scene) findingRows(findings []*event.Finding, width int) []text.Line {
 	all := make([]findingCells, len(findings))
-	var context, object, reason, why, age int
+	var context, object, reason, why, shortWhy, age int
 	for i, f := range findings {
 		c := s.cells(f)
 		all[i] = c
 		context, object, reason = max(context, c.context.Width()), max(object, c.object.Width()), max(reason, c.reason.Width())
 		why, age = max(why, c.why.Width()+c.tags.Width()+1), max(age, c.age.Width())
+		shortWhy = max(shortWhy, c.shortWhy.Width()+c.tags.Width()+1)
 	}
 	gap := 1
 	if width >= 70 {
@@ -136,7 +143,7 @@ func (s *Scene) findingRows(findings []*event.Finding, width int) []text.Line {
 	context = min(context, max(width/5, 8))
 	room := width - 2 - context - age - 2*gap - 1
 	// The cause counts double against the name, which the detail box repeats in full.
-	shares := text.Share(room, object, (why+1)/2, why/2)
+	shares := text.Share(room, object, (shortWhy+1)/2, shortWhy/2)
 	object = shares[0]
 	lines := make([]text.Line, len(all))
 	for i, c := range all {
@@ -144,6 +151,7 @@ func (s *Scene) findingRows(findings []*event.Finding, width int) []text.Line {
 		if room-object-why >= reason+gap {
 			line = text.Cat(line, c.reason.Fit(reason+gap))
 		}
+		c.age = c.age.Right(age)
 		lines[i] = c.finish(line, width)
 	}
 	return lines
@@ -151,7 +159,11 @@ func (s *Scene) findingRows(findings []*event.Finding, width int) []text.Line {
 
 // finish completes a row whose first columns are in start.
 func (c findingCells) finish(start text.Line, width int) text.Line {
-	line := text.Cat(start, text.Spread(c.why, text.Join(space, c.tags, c.age), width-start.Width()))
+	end := text.Join(space, c.tags, c.age)
+	if start.Width()+c.why.Width()+end.Width() >= width {
+		c.why = c.shortWhy
+	}
+	line := text.Cat(start, text.Spread(c.why, end, width-start.Width()))
 	if c.dimmed {
 		return line.Dimmed()
 	}

@@ -73,7 +73,7 @@ func Head(lines []Line, n, width int) []Line {
 	if n <= 0 {
 		return nil
 	}
-	return append(slices.Clone(lines[:n-1]), Cat(lines[n-1].Cut(0, width-1), Faint.Of("…")))
+	return append(slices.Clone(lines[:n-1]), Cat(lines[n-1], Faint.Of(" …")).Clip(width))
 }
 
 // Stack puts the blocks that are not empty one under another, with a blank line between them.

@@ -32,9 +32,9 @@ type palette struct {
 // Context hues avoid both, and Warning's yellow.
 var palettes = map[string]palette{
 	Dark: {band: "#2b3350", roles: [...]string{"", "#a3acc2", "#78819a", "#4a5270", "#7aa2f7", "#ff7361", "#f0c850", "#45cfc0",
-		"#8fb8ff", "#c4a3ff", "#7fd4f0", "#eba0dc", "#b4bcf5", "#a5cdb8"}},
+		"#8fb8ff", "#c4a3ff", "#7fd4f0", "#eba0dc", "#cfc0a8", "#a5cdb8"}},
 	Light: {band: "#dfe7fa", roles: [...]string{"", "#4a5268", "#6f778c", "#aab1c4", "#2458d3", "#c4280f", "#8f6400", "#00756f",
-		"#2a5db0", "#7040c0", "#0a6c94", "#a0308c", "#4a4fa8", "#3f6b58"}},
+		"#2a5db0", "#7040c0", "#0a6c94", "#a0308c", "#6b5a45", "#3f6b58"}},
 	ANSI: {roles: [...]string{text.Accent: "12", text.Critical: "9", text.Warning: "3", text.Good: "6", text.FirstHue + text.Hues - 1: ""}},
 	Mono: {},
 }
