@@ -23,3 +23,18 @@ keys:
 
 picture: build
 	go run ./tui/internal/picture -size 140x38 'see=lost zone' save=docs/demo.svg -- bin/kubectl-fleet demo
+
+.PHONY: krew-install krew-index
+
+# Builds this checkout, and installs it through krew, under KREW_ROOT if that is set.
+krew-install:
+	bash krew/install.sh
+
+# Makes dist/krew-index from the archives in dist/. RELEASE_URL is where they are published.
+krew-index:
+	go run ./krew -url "$(RELEASE_URL)"
+
+.PHONY: docs-commands
+
+docs-commands:
+	go test ./cmd/kubectl-fleet -run TestCommandReferenceIsCurrent -count=1 -update
