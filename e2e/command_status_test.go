@@ -15,14 +15,14 @@ func TestStatusExitCodes(t *testing.T) {
 	eu, euContext := simulated(t, "eu-1")
 	us, usContext := simulated(t, "us-1")
 	o := newOperator(t, euContext, usContext)
-	if r := o.run(t).expect(t, 0, "No problems in 2 clusters"); r.Stderr != "" {
+	if r := o.run(t).expect(t, 0, "No problems. Fully seen: 2 of 2"); r.Stderr != "" {
 		t.Errorf("a quiet run wrote to stderr: %s", r)
 	}
 	o.run(t, "status", "-o", "yaml").expect(t, 0, "apiVersion: fleet/v1", "findings: []")
 	o.run(t, "status", "-v", "6").expect(t, 0, "/api/v1/pods")
 
 	us.Fail(sim.Resource("nodes"), http.StatusForbidden)
-	o.run(t, "status").expect(t, 4, "us-1 is partial", "Forbidden: nodes")
+	o.run(t, "status").expect(t, 4, "us-1: partial", "Forbidden: nodes")
 	eu.Put(classlessClaim())
 	o.run(t, "status").expect(t, 3, "StorageClassMissing", "pvc db/data", "Forbidden: nodes")
 	o.run(t, "status", "-n", "shop", "--context", "eu-1").expect(t, 0, "namespace shop")
@@ -55,7 +55,7 @@ func TestStatusEndsWithWhatItHas(t *testing.T) {
 	screen := o.open(t, 120, 30, "status")
 	screen.waitForText(t, "Clusters done: 1 of 3", "Waiting for frozen, slow")
 	screen.signal(t, os.Interrupt)
-	screen.waitForText(t, "StorageClassMissing", "2 of 3 clusters not fully seen")
+	screen.waitForText(t, "StorageClassMissing", "Fully seen: 1 of 3 clusters")
 	if code := screen.wait(t); code != 3 || strings.Contains(screen.screen(), "Clusters done") {
 		t.Errorf("exit %d", code)
 	}

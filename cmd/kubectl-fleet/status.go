@@ -103,6 +103,7 @@ func (a *app) lookAt(ctx context.Context, f *fleet) error {
 
 func (a *app) printStatus(s *status.Status) (err error) {
 	s.Settings, s.FailOn, s.Namespace = a.config, event.Severity(a.look.failOn), a.namespace()
+	s.Kubeconfig = a.cluster.Kubeconfig
 	switch a.look.output {
 	case "json":
 		err = s.WriteJSON(a.Out)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/dump"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
 )
 
@@ -59,10 +60,7 @@ func (t *text) coverage(clusters []*event.Cluster) {
 			t.line(span{"Not seen:", bold})
 			titled = true
 		}
-		state := t.Settings.Name(c.Context) + " is " + string(c.State)
-		if c.State == event.LoginNeeded {
-			state = t.Settings.Name(c.Context) + " needs a login (login-needed)"
-		}
+		state := t.Settings.Name(c.Context) + ": " + string(c.State)
 		if !c.State.Seen() && !c.LastSeen.IsZero() {
 			state += ", last seen " + age(t.Now.Sub(c.LastSeen)) + " ago"
 		}
@@ -70,7 +68,22 @@ func (t *text) coverage(clusters []*event.Cluster) {
 		for _, sentence := range hiddenIn(c, t.Wide) {
 			t.paragraph("    ", span{}, span{text: sentence})
 		}
+		if c.State == event.LoginNeeded && c.Cause == event.CausePlugin {
+			t.line(span{"    To log in: ", faint}, span{text: t.kubectl(c.Context, "version")})
+		}
 	}
+	if hasGap(clusters, event.CauseForbidden) {
+		t.paragraph("", span{}, span{`"kubectl fleet rbac" prints a role that sees everything.`, faint})
+	}
+	if hasGap(clusters, event.CauseNotInDump) {
+		t.line(span{"To save all built-in kinds: " + dump.SaveCommand, faint})
+	}
+}
+
+func hasGap(clusters []*event.Cluster, cause event.Cause) bool {
+	return slices.ContainsFunc(clusters, func(c *event.Cluster) bool {
+		return slices.ContainsFunc(c.Gaps, func(gap event.Gap) bool { return gap.Reason == cause && !gap.Accepted })
+	})
 }
 
 // hiddenIn says why a cluster is not seen, with one sentence for the gaps that share a cause.
@@ -129,68 +142,4 @@ func gapCause(gap event.Gap) string {
 		cause += " (accepted)"
 	}
 	return cause
-}
-
-func (t *text) verdict(clusters []*event.Cluster) {
-	total, incomplete, forbidden := 0, 0, false
-	for _, c := range clusters {
-		if c.SameAs != "" {
-			continue
-		}
-		total++
-		if c.State != event.Live || len(c.Gaps) > 0 {
-			incomplete++
-		}
-		forbidden = forbidden || slices.ContainsFunc(c.Gaps, func(gap event.Gap) bool { return gap.Reason == event.CauseForbidden && !gap.Accepted })
-	}
-	if forbidden {
-		t.paragraph("", span{}, span{`"kubectl fleet rbac" prints a role that sees everything.`, faint})
-	}
-	place := count(total, "cluster")
-	if t.Namespace != "" {
-		place = "namespace " + t.Namespace + " of " + place
-	}
-	tally, problems := t.tally()
-	sentence := span{tally + " in " + place + ".", bold}
-	switch anySeen := slices.ContainsFunc(clusters, func(c *event.Cluster) bool { return c.State.Seen() }); {
-	case problems:
-	case !anySeen:
-		sentence = span{"Nothing is known: no cluster could be read.", yellow}
-	case incomplete > 0:
-		sentence = span{"No problems found in what could be seen" + inBrackets(tally) + ".", yellow}
-	default:
-		sentence = span{"✔ No problems in " + place + inBrackets(tally) + ".", green}
-	}
-	if incomplete > 0 {
-		sentence.text += fmt.Sprintf(" %d of %s not fully seen.", incomplete, count(total, "cluster"))
-	}
-	t.gap()
-	t.paragraph("", span{}, sentence)
-}
-
-func inBrackets(text string) string {
-	if text == "" {
-		return ""
-	}
-	return " (" + text + ")"
-}
-
-// tally counts the findings in words, and reports whether any is a problem.
-func (t *text) tally() (words string, problems bool) {
-	counts := map[string]int{}
-	for _, f := range t.Board.Findings() {
-		if t.Settings.Muted(f, t.Now) {
-			counts["muted"]++
-			continue
-		}
-		counts[string(f.Severity)]++
-		problems = problems || f.Severity.Rank() >= min(event.Warning.Rank(), t.FailOn.Rank())
-	}
-	var parts []string
-	for _, kind := range []string{string(event.Critical), string(event.Warning), string(event.Info), "muted"} {
-		if counts[kind] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[kind], kind))
-		}
-	}
-	return strings.Join(parts, ", "), problems
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
@@ -181,5 +182,13 @@ func (t *text) fix(f *event.Finding, action string) string {
 	if action == event.PinZone {
 		target = kindName(f.Object) + "/" + target
 	}
-	return safe.Command("kubectl", "fleet", action, target, "--context", f.Context, "-n", f.Object.Namespace)
+	return t.kubectl(f.Context, "fleet", action, target, "-n", f.Object.Namespace)
+}
+
+func (t *text) kubectl(context string, args ...string) string {
+	words := slices.Concat([]string{"kubectl"}, args, []string{"--context", context})
+	if t.Kubeconfig != "" {
+		words = append(words, "--kubeconfig", t.Kubeconfig)
+	}
+	return safe.Command(words...)
 }

@@ -47,6 +47,9 @@ type Status struct {
 	FailOn event.Severity
 	// Namespace is the only one that was read, if any.
 	Namespace string
+	// Kubeconfig is the file that the user named, if any. Without it, a suggested command could
+	// reach another cluster under the same name.
+	Kubeconfig string
 	// Undecided describes, by context, the suspects that were neither confirmed nor cleared.
 	Undecided map[string]string
 }

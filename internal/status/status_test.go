@@ -71,19 +71,19 @@ func TestExitCodeAndVerdict(t *testing.T) {
 		code      int
 		says      string
 	}{
-		"all well":            {status: look(live), code: 0, says: "✔ No problems in 1 cluster."},
-		"one cluster, twice":  {status: look(live, twin), code: 0, says: "✔ No problems in 1 cluster."},
-		"info":                {status: look(live, claim(event.Info, "db")), code: 0, says: "✔ No problems in 1 cluster (1 info)."},
-		"info, on request":    {status: look(live, claim(event.Info, "db")), failOn: event.Info, code: 3, says: "1 info in 1 cluster."},
-		"a warning":           {status: look(live, claim(event.Warning, "db")), code: 3, says: "1 warning in 1 cluster."},
-		"a warning, let pass": {status: look(live, claim(event.Warning, "db")), failOn: event.Critical, code: 0, says: "1 warning in 1 cluster."},
-		"muted":               {status: look(live, claim(event.Critical, "known")), code: 0, says: "✔ No problems in 1 cluster (1 muted)."},
+		"all well":            {status: look(live), code: 0, says: "✔ No problems. Fully seen: 1 of 1 cluster."},
+		"one cluster, twice":  {status: look(live, twin), code: 0, says: "✔ No problems. Fully seen: 1 of 1 cluster."},
+		"info":                {status: look(live, claim(event.Info, "db")), code: 0, says: "✔ No problems (1 info)."},
+		"info, on request":    {status: look(live, claim(event.Info, "db")), failOn: event.Info, code: 3, says: "1 info. Fully"},
+		"a warning":           {status: look(live, claim(event.Warning, "db")), code: 3, says: "1 warning. Fully"},
+		"a warning, let pass": {status: look(live, claim(event.Warning, "db")), failOn: event.Critical, code: 0, says: "1 warning. Fully"},
+		"muted":               {status: look(live, claim(event.Critical, "known")), code: 0, says: "✔ No problems (1 muted)."},
 		"a finding and a dead cluster": {status: look(live, state("us-1", event.Unreachable), claim(event.Critical, "db")), code: 3,
-			says: "1 critical in 2 clusters. 1 of 2 clusters not fully seen."},
-		"a dead cluster":   {status: look(live, state("us-1", event.Stale)), code: 4, says: "No problems found in what could be seen. 1 of 2"},
+			says: "1 critical. Fully seen: 1 of 2 clusters."},
+		"a dead cluster":   {status: look(live, state("us-1", event.Stale)), code: 4, says: "No problems found in what could be seen. Fully seen: 1 of 2"},
 		"nothing seen":     {status: look(state("us-1", event.LoginNeeded)), code: 4, says: "Nothing is known"},
 		"no clusters":      {status: look(), code: 4, says: "Nothing is known"},
-		"still connecting": {status: look(live, state("us-1", event.Connecting)), code: 4, says: "us-1 is connecting"},
+		"still connecting": {status: look(live, state("us-1", event.Connecting)), code: 4, says: "us-1: connecting"},
 		"a gap":            {status: look(state("eu-1", event.Partial, forbidden("nodes"), forbidden("ingresses"))), code: 4, says: "Forbidden: nodes"},
 		"an accepted gap":  {status: look(state("eu-1", event.Partial, forbidden("ingresses"))), code: 0, says: "Forbidden (accepted): ingresses"},
 		"a kind that was not saved": {status: look(state("dump", event.Partial, event.Gap{Resource: "nodes", Reason: event.CauseNotInDump})), code: 0,
@@ -126,15 +126,15 @@ SEVERITY    REASON                 CONTEXT  OBJECT            AGE   CAUSE
 ▲ warning   └ NoNodeInVolumeZone   eu-2     pvc db/数据       90s   brief of 数据
 ▲ warning   PinnedToWrongZone      eu-2     pod db/pg 0       90s   brief of pg 0 (×3)
               Summary of pg 0.
-              Fix: kubectl fleet pin-zone 'pod/pg 0' --context gke_project_eu-2 -n db
+              Fix: kubectl fleet pin-zone 'pod/pg 0' -n db --context gke_project_eu-2
 ~ estimated from the cluster's timestamps
 
 Not seen:
-? us-1 is partial
+? us-1: partial
     Forbidden: nodes, leases
 "kubectl fleet rbac" prints a role that sees everything.
 
-3 critical, 2 warning in 2 clusters. 1 of 2 clusters not fully seen.
+3 critical, 2 warning. Fully seen: 1 of 2 clusters.
 `
 	if got := asText(t, lostZone(), Style{}); got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
@@ -155,6 +155,16 @@ func TestSavedObjectsOfferNoCommandThatWrites(t *testing.T) {
 	s := lostZone()
 	s.Origin = FromFiles
 	if text := asText(t, s, Style{}); strings.Contains(text, "kubectl fleet pin-zone") || !strings.Contains(text, "pin-zone can help") {
+		t.Errorf("got:\n%s", text)
+	}
+}
+
+func TestSuggestedCommandsKeepToTheNamedKubeconfig(t *testing.T) {
+	s, expired := lostZone(), state("sso", event.LoginNeeded)
+	s.Kubeconfig, expired.Cluster.Cause = "my config", event.CausePlugin
+	s.Board.Apply(expired)
+	text := asText(t, s, Style{})
+	if !strings.Contains(text, "eu-2 --kubeconfig 'my config'\n") || !strings.Contains(text, "To log in: kubectl version --context sso --kubeconfig 'my config'\n") {
 		t.Errorf("got:\n%s", text)
 	}
 }
