@@ -51,6 +51,13 @@ func (a *app) newPlanner(loaded *kubeconfig.Config, patterns []string) (plan.Pla
 	return actions.New(options), nil
 }
 
+// warnOfInterrupted is for commands without the live view, which shows these itself.
+func (a *app) warnOfInterrupted() {
+	for _, message := range actions.New(actions.Options{}).Interrupted() {
+		a.warn(message)
+	}
+}
+
 // targetContext is the one that an action changes when --context names none: that of the journal
 // entry, else the only one that --contexts selects, else the current one.
 func (a *app) targetContext(entryID string) (string, error) {
@@ -120,9 +127,7 @@ func (a *app) act(ctx context.Context, f *actionFlags) error {
 		return err
 	}
 	if f.request.Action != event.Undo {
-		for _, message := range planner.Interrupted() {
-			a.warn(message)
-		}
+		a.warnOfInterrupted()
 	}
 	const attempts = 5
 	var confirmed *plan.Preview

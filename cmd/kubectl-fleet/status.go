@@ -63,6 +63,7 @@ Exit codes:
 
 func (a *app) runStatus(ctx context.Context) error {
 	if len(a.files.paths) == 0 {
+		a.warnOfInterrupted()
 		f, err := a.realFleet()
 		if err != nil {
 			return err

@@ -43,6 +43,7 @@ to leave running.`,
 }
 
 func (a *app) runWatch(ctx context.Context, output string) (err error) {
+	a.warnOfInterrupted()
 	f, err := a.realFleet()
 	if err != nil {
 		return err

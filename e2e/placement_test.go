@@ -1,0 +1,139 @@
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	storagehelpers "k8s.io/component-helpers/storage/volume"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/controlplane"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/fixture"
+)
+
+var placementSeed = flag.Uint64("placement-seed", 1, "seed of the placements that are compared with the scheduler")
+
+const (
+	placementCount                   = 150
+	noZoneConflict      event.Reason = "no zone conflict"
+	leastOfEachVerdict               = 8
+	placementVariantTag              = "variant"
+)
+
+// The scheduler's messages cannot tell the zone conflicts apart, but what it does with variants of a pod can.
+func TestZoneVerdictsAgreeWithTheScheduler(t *testing.T) {
+	t.Parallel()
+	cluster := controlplane.Start(t, controlplane.Options{Name: "zones", Scheduler: true})
+	cluster.StartKubelet(t, placementNodes()...)
+	cluster.Create(t, placementClasses()...)
+	random := rand.New(rand.NewPCG(*placementSeed, 0))
+	placements := make([]*placement, placementCount)
+	for i := range placements {
+		p := generatePlacement(random, fmt.Sprintf("p%03d", i))
+		placements[i] = p
+		if cluster.Create(t, p.storage...); p.replica != nil {
+			cluster.Create(t, p.replica)
+		}
+	}
+	awaitSchedulerCaches(t, cluster)
+	for _, p := range placements {
+		cluster.Create(t, p.pod)
+		for _, variant := range p.variants() {
+			variant.Labels[placementVariantTag] = "true"
+			cluster.Create(t, variant)
+		}
+	}
+	var placed map[string]bool
+	eventually(t, "the scheduler to judge every pod", func() (done bool) {
+		placed, done = schedulerVerdicts(t, cluster)
+		return done
+	})
+	must(t, cluster.Client.CoreV1().Pods(placementNamespace).DeleteCollection(t.Context(), *metav1.NewDeleteOptions(0), metav1.ListOptions{LabelSelector: placementVariantTag}))
+
+	status, tally := newOperator(t, cluster.Context()).status(t), map[event.Reason]int{}
+	for _, p := range placements {
+		got := zoneVerdict(status, p.name)
+		tally[got]++
+		if want := p.verdicts(placed); !slices.Contains(want, got) {
+			t.Errorf("%s: we say %s, and the scheduler %v\n%s", p.name, got, want, strings.Join(p.recipe, "\n"))
+		}
+	}
+	t.Log(tally)
+	for _, verdict := range []event.Reason{noZoneConflict, event.VolumesInDifferentZones, event.NoNodeInVolumeZone, event.PinnedToWrongZone} {
+		if tally[verdict] < leastOfEachVerdict {
+			t.Errorf("only %d placements came out as %s", tally[verdict], verdict)
+		}
+	}
+}
+
+// awaitSchedulerCaches keeps a pod from being turned down only because the scheduler has not heard of its claim.
+func awaitSchedulerCaches(t *testing.T, cluster *controlplane.Cluster) {
+	t.Helper()
+	volume, claim := fixture.BoundClaim(placementNamespace, "last", "", "a")
+	claim.Annotations = map[string]string{storagehelpers.AnnBindCompleted: "yes"}
+	last := fixture.Pod(placementNamespace, "last", "last", "", "last")
+	last.Spec.Containers[0].Resources = corev1.ResourceRequirements{}
+	cluster.Create(t, volume, claim, last)
+	eventually(t, "the scheduler to catch up", func() bool {
+		placed, _ := schedulerVerdicts(t, cluster)
+		return placed["last"]
+	})
+}
+
+// schedulerVerdicts says which pods were given a node. One with an unbound claim has got its node when that is selected.
+func schedulerVerdicts(t *testing.T, cluster *controlplane.Cluster) (placed map[string]bool, allJudged bool) {
+	t.Helper()
+	pods, err := cluster.Client.CoreV1().Pods(placementNamespace).List(t.Context(), metav1.ListOptions{})
+	must(t, err)
+	claims, err := cluster.Client.CoreV1().PersistentVolumeClaims(placementNamespace).List(t.Context(), metav1.ListOptions{})
+	must(t, err)
+	placed, allJudged = map[string]bool{}, true
+	for _, claim := range claims.Items {
+		if _, pod, found := strings.Cut(claim.Name, "-for-"); found && claim.Annotations[storagehelpers.AnnSelectedNode] != "" {
+			placed[pod] = true
+		}
+	}
+	for _, pod := range pods.Items {
+		placed[pod.Name] = placed[pod.Name] || pod.Spec.NodeName != ""
+		allJudged = allJudged && (placed[pod.Name] || isUnschedulable(&pod))
+	}
+	return placed, allJudged
+}
+
+// verdicts gives what may be said of a placement. There are two only where a volume has no node at
+// all, so that no pod can show whether it is also apart from another; or where nothing fits anywhere.
+func (p *placement) verdicts(placed map[string]bool) []event.Reason {
+	unreachable := slices.ContainsFunc(p.alone, func(pod *corev1.Pod) bool { return !placed[pod.Name] })
+	switch {
+	case placed[p.pod.Name]:
+		return []event.Reason{noZoneConflict}
+	case placed[p.unpinned.Name]:
+		return []event.Reason{event.PinnedToWrongZone}
+	case unreachable:
+		return []event.Reason{event.NoNodeInVolumeZone, event.VolumesInDifferentZones}
+	case !placed[p.anywhere.Name] && len(p.alone) > 0:
+		return []event.Reason{event.VolumesInDifferentZones}
+	case !placed[p.anywhere.Name] || placed[p.diskless.Name]:
+		return []event.Reason{event.NoNodeInVolumeZone}
+	case len(p.pod.Spec.NodeSelector) > len(p.unpinned.Spec.NodeSelector) || p.pod.Spec.Affinity != nil:
+		return []event.Reason{noZoneConflict, event.NoNodeInVolumeZone}
+	}
+	return []event.Reason{noZoneConflict}
+}
+
+// zoneVerdict finds the zone conflict that is reported on a placement's pod or claims.
+func zoneVerdict(status fleetStatus, name string) event.Reason {
+	conflicts := []event.Reason{event.VolumesInDifferentZones, event.NoNodeInVolumeZone, event.PinnedToWrongZone}
+	for _, finding := range status.Findings {
+		if slices.Contains(conflicts, finding.Reason) && strings.HasPrefix(finding.Object.Name, name) {
+			return finding.Reason
+		}
+	}
+	return noZoneConflict
+}
