@@ -67,6 +67,13 @@ func (c *cluster) judgeUnreadyPods(j *judgement, s *service) {
 		oldest, since = min(oldest, pod.Created), max(since, pod.ReadySince, pod.Created)
 		f.Related = append(f.Related, slim.Pods.Ref(&pod.Meta))
 	}
+	if worst.cause == nil && !worst.lasting {
+		// Pods that cannot start in place of those evicted from a lost node are still that loss.
+		if evicted, loss := c.strandedBackend(j, s); loss != nil {
+			worst.cause, worst.lasting = loss, true
+			f.Evidence = append(f.Evidence, strandedEvidence(evicted))
+		}
+	}
 	details := slices.Sorted(maps.Keys(sufferers))
 	for _, detail := range details[:min(len(details), 5)] {
 		names := namesOf(sufferers[detail])
@@ -146,14 +153,14 @@ func workloadResource(w *slim.Workload) slim.Resource {
 // explainNoPods adds evidence of a cause that will not pass, and says when the Service lost its pods.
 func (c *cluster) explainNoPods(j *judgement, s *service, w *slim.Workload, f *event.Finding) (began slim.Time, cause *event.Finding) {
 	began = max(w.Changed, s.object.Created)
-	for _, name := range slices.Sorted(maps.Keys(s.backends)) {
-		if pod := s.backends[name].pod; pod != nil && pod.Phase != slim.Finished {
-			began = max(began, pod.Deleted)
-			if loss := c.lossOf(j, pod.Node); loss != nil && cause == nil {
-				cause, f.Advice = loss, "Bring the node back, or delete it once it is surely off, so that the pod can be replaced."
-				f.Evidence = append(f.Evidence, fmt.Sprintf("Pod %s is stuck terminating on node %s.", pod.Name, pod.Node))
-			}
+	for _, b := range s.backends {
+		if b.pod != nil && b.pod.Phase != slim.Finished {
+			began = max(began, b.pod.Deleted)
 		}
+	}
+	if pod, loss := c.strandedBackend(j, s); loss != nil {
+		cause, f.Advice = loss, "Bring the node back, or delete it once it is surely off, so that the pod can be replaced."
+		f.Evidence = append(f.Evidence, strandedEvidence(pod))
 	}
 	if w.Failure != "" {
 		f.Evidence = append(f.Evidence, "ReplicaFailure: "+w.Failure)
@@ -162,6 +169,22 @@ func (c *cluster) explainNoPods(j *judgement, s *service, w *slim.Workload, f *e
 		f.Evidence = append(f.Evidence, quoteEvent(failures[0]))
 	}
 	return began, cmp.Or(cause, j.cause(c.subject(controllerTopic, slim.Key{})))
+}
+
+// strandedBackend returns the Service's first pod that is left on a lost node, and that node's loss.
+func (c *cluster) strandedBackend(j *judgement, s *service) (*slim.Pod, *event.Finding) {
+	for _, name := range slices.Sorted(maps.Keys(s.backends)) {
+		if pod := s.backends[name].pod; pod != nil && pod.Phase != slim.Finished {
+			if loss := c.lossOf(j, pod.Node); loss != nil {
+				return pod, loss
+			}
+		}
+	}
+	return nil, nil
+}
+
+func strandedEvidence(pod *slim.Pod) string {
+	return fmt.Sprintf("Pod %s is stuck terminating on node %s.", pod.Name, pod.Node)
 }
 
 // judgeSlicesAlone says what it can when the pods or the Service cannot be seen.
