@@ -1,7 +1,7 @@
 # TESTFLAGS is passed to go test, and BENCHFLAGS to the benchmark harness (try BENCHFLAGS=-h).
 INSTALL := go run ./internal/controlplane/install
 
-.PHONY: build test lint
+.PHONY: build test lint bench
 
 build:
 	go build -o bin/kubectl-fleet ./cmd/kubectl-fleet
@@ -15,6 +15,9 @@ test:
 lint:
 	lint=$$($(INSTALL) golangci-lint) && "$$lint" run ./...
 	go vet ./...
+
+bench:
+	go run ./bench $(BENCHFLAGS)
 
 .PHONY: keys picture
 

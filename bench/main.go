@@ -1,0 +1,104 @@
+// Command bench measures the built binary beside its peers and its floors, and prints ratios from
+// one run. It reads /proc, so it needs Linux. Run it with `make bench` on a quiet machine.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/controlplane"
+)
+
+// bench is one run: its settings, and the results so far.
+type bench struct {
+	scale              float64
+	rate, repeats      int
+	rest, burst, churn time.Duration
+	dataDir, binary    string
+
+	scratch string
+
+	report report
+}
+
+var scenarios = map[string]func(*bench, context.Context) error{
+	"real":           func(b *bench, ctx context.Context) error { return b.realCluster(ctx, false) },
+	"real-streaming": func(b *bench, ctx context.Context) error { return b.realCluster(ctx, true) },
+	"fleet":          (*bench).largeFleet,
+	"changes":        (*bench).fastChanges,
+	"growth":         (*bench).tenTimesTheObjects,
+	"start":          (*bench).firstFrame,
+	"go":             (*bench).goBenchmarks,
+	"churn":          (*bench).longChurn,
+}
+
+func main() {
+	var b bench
+	run := flag.String("run", "real,real-streaming,fleet,changes,growth,start,go,churn", "the scenarios to run, in order")
+	serve := flag.Bool("serve", false, "be the simulator's process; the harness passes this to itself")
+	flag.Float64Var(&b.scale, "scale", 1, "multiplies the numbers of objects and clusters")
+	flag.IntVar(&b.rate, "rate", 10000, "changes a second in the changes scenario; churn makes a tenth of that")
+	flag.IntVar(&b.repeats, "repeats", 5, "runs of each short measurement, of which the median counts")
+	flag.DurationVar(&b.rest, "rest", time.Minute, "how long CPU and API load at rest are measured")
+	flag.DurationVar(&b.burst, "burst", 30*time.Second, "how long the changes scenario lasts")
+	flag.DurationVar(&b.churn, "churn", 20*time.Minute, "how long the churn scenario lasts")
+	flag.StringVar(&b.dataDir, "data", "", "a directory that keeps the real control plane's objects between runs")
+	flag.StringVar(&b.binary, "binary", "", "the kubectl-fleet to measure (default: build this checkout)")
+	flag.Parse()
+	if *serve {
+		serveSimulator()
+		return
+	}
+	if err := b.run(strings.Split(*run, ",")); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func (b *bench) run(names []string) error {
+	for _, name := range names {
+		if scenarios[name] == nil {
+			return fmt.Errorf("there is no scenario %q; choose from %s", name, strings.Join(slices.Sorted(maps.Keys(scenarios)), ", "))
+		}
+	}
+	if b.scale <= 0 || b.rate < 1 || b.repeats < 1 || min(b.rest, b.burst, b.churn) < time.Second {
+		return errors.New("-scale, -rate and -repeats must be positive, and each duration at least a second")
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	var err error
+	if b.scratch, err = os.MkdirTemp("", "fleet-bench-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.scratch)
+	if b.binary == "" {
+		if b.binary, err = controlplane.BuildPlugin(ctx, b.scratch); err != nil {
+			return err
+		}
+	}
+	fmt.Printf("%s/%s, %d cores, %s, scale %g\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), b.scale)
+	var failures []error
+	for _, name := range names {
+		if err := scenarios[name](b, ctx); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", name, err))
+		}
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	b.report.conclude()
+	return errors.Join(failures...)
+}
+
+// scaled applies -scale to a full-size count.
+func (b *bench) scaled(count int) int { return max(1, int(float64(count)*b.scale)) }

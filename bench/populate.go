@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/fixture"
+)
+
+// writers is enough to keep the API server busy while etcd syncs.
+const writers = 32
+
+var create metav1.CreateOptions
+
+// populate fills a real cluster, unless an earlier run has. No controller runs, so it writes the slices too.
+func populate(ctx context.Context, client kubernetes.Interface, size Size) error {
+	namespaces, finished := client.CoreV1().Namespaces(), fixture.Namespace("populated")
+	if _, err := namespaces.Get(ctx, finished.Name, metav1.GetOptions{}); err == nil {
+		return nil
+	}
+	err := inParallel(ctx, size.namespaces(), func(ctx context.Context, n int) error {
+		_, err := namespaces.Create(ctx, fixture.Namespace(namespaceName(n)), create)
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("%w; if an earlier run was interrupted, remove its -data directory", err)
+	}
+	err = inParallel(ctx, size.Nodes, func(ctx context.Context, n int) error {
+		node, err := client.CoreV1().Nodes().Create(ctx, newNode(n), create)
+		if err == nil {
+			_, err = client.CoordinationV1().Leases(corev1.NamespaceNodeLease).Create(ctx, fixture.NodeLease(node, time.Now()), create)
+		}
+		return err
+	})
+	if err == nil {
+		err = inParallel(ctx, size.Services, func(ctx context.Context, n int) error { return createService(ctx, client, size, n) })
+	}
+	if err == nil {
+		_, err = namespaces.Create(ctx, finished, create)
+	}
+	return err
+}
+
+func createService(ctx context.Context, client kubernetes.Interface, size Size, n int) error {
+	service := newService(n)
+	// Choosing the address spares the server a search for a free one.
+	service.Spec.ClusterIP = fmt.Sprintf("10.96.%d.%d", 1+n/250, 1+n%250)
+	service, err := client.CoreV1().Services(service.Namespace).Create(ctx, service, create)
+	if err != nil {
+		return err
+	}
+	pods, running := client.CoreV1().Pods(service.Namespace), size.newPod(n, 0)
+	pod, err := pods.Create(ctx, running, create)
+	if err != nil {
+		return err
+	}
+	running.Status.QOSClass = pod.Status.QOSClass
+	pod.Status = running.Status
+	_, statusErr := pods.UpdateStatus(ctx, pod, metav1.UpdateOptions{FieldManager: "kubelet"})
+	_, sliceErr := client.DiscoveryV1().EndpointSlices(service.Namespace).Create(ctx, fixture.EndpointSlice(service, []*corev1.Pod{pod}), create)
+	return errors.Join(statusErr, sliceErr)
+}
+
+func inParallel(ctx context.Context, count int, do func(context.Context, int) error) error {
+	group, working := errgroup.WithContext(ctx)
+	group.SetLimit(writers)
+	for n := 0; n < count && working.Err() == nil; n++ {
+		group.Go(func() error { return do(working, n) })
+	}
+	return errors.Join(group.Wait(), ctx.Err())
+}
+
+func renewLease(ctx context.Context, client kubernetes.Interface, node int) error {
+	patch := fmt.Appendf(nil, `{"spec":{"renewTime":%q}}`, time.Now().UTC().Format(metav1.RFC3339Micro))
+	_, err := client.CoordinationV1().Leases(corev1.NamespaceNodeLease).Patch(ctx, nodeName(node), types.MergePatchType, patch, metav1.PatchOptions{})
+	return err
+}
+
+// atRate calls do with 0, 1, 2 and so on, perSecond times a second, until ctx ends. It catches up after a delay.
+func atRate(ctx context.Context, perSecond float64, do func(n int)) {
+	ticker := time.NewTicker(2 * time.Millisecond)
+	defer ticker.Stop()
+	for start, n := time.Now(), 0; ctx.Err() == nil; <-ticker.C {
+		for ; float64(n) < time.Since(start).Seconds()*perSecond && ctx.Err() == nil; n++ {
+			do(n)
+		}
+	}
+}

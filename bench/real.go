@@ -1,0 +1,147 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/controlplane"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/fixture"
+)
+
+// settling is the time that a program gets after loading, before it counts as at rest.
+const settling = 10 * time.Second
+
+func (b *bench) realCluster(ctx context.Context, streaming bool) error {
+	size := Size{Services: b.scaled(10000), Replicas: 1, Nodes: b.scaled(200)}
+	lists := map[bool]string{true: "served", false: "refused"}[streaming]
+	b.report.heading("One real control plane: %d pods, Services and slices, %d nodes; streaming lists %s", size.Services, size.Nodes, lists)
+	options := controlplane.Options{Name: "real", StreamingLists: streaming, Audit: true}
+	if b.dataDir != "" {
+		options.DataDir = filepath.Join(b.dataDir, fmt.Sprintf("%d-%s", size.Services, lists))
+	}
+	cluster, err := controlplane.Launch(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer cluster.Stop()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if err := populate(ctx, cluster.Client, size); err != nil {
+		return err
+	}
+	if err := inParallel(ctx, size.Nodes, func(ctx context.Context, n int) error { return renewLease(ctx, cluster.Client, n) }); err != nil {
+		return err
+	}
+	// A renewal that fails shows as a silent node, which fails `status`.
+	go atRate(ctx, float64(size.Nodes)/fixture.HeartbeatInterval.Seconds(), func(n int) { _ = renewLease(ctx, cluster.Client, n%size.Nodes) })
+
+	h, err := b.newHome(cluster.Context())
+	if err != nil {
+		return err
+	}
+	if err := b.compareStatus(ctx, h, cluster); err != nil {
+		return err
+	}
+	return b.compareScreens(ctx, h, cluster, size)
+}
+
+func (b *bench) compareStatus(ctx context.Context, h home, cluster *controlplane.Cluster) error {
+	kubectl, err := controlplane.Tool(ctx, "kubectl")
+	if err != nil {
+		return err
+	}
+	seconds, err := b.medians(
+		func() error { return h.run(ctx, b.binary, "status") },
+		func() error { return fetchAndDrop(ctx, cluster.Context()) },
+		func() error { return h.run(ctx, kubectl, "get", "-A", "pods,svc,endpointslices,nodes,pvc") })
+	if err != nil {
+		return err
+	}
+	b.report.atMost("status, against fetching and dropping", seconds[0], seconds[1], "%.2f s", 2)
+	b.report.atMost("status, against kubectl get", seconds[0], seconds[2], "%.2f s", 1.0/10)
+	return nil
+}
+
+// restfulRun is a screen that was opened, left to load, and then left alone.
+type restfulRun struct {
+	loaded     time.Duration
+	start, end usage
+}
+
+func (b *bench) leaveAlone(ctx context.Context, h home, loadedPattern, path string, args ...string) (run restfulRun, err error) {
+	p, err := h.open(ctx, path, args...)
+	if err != nil {
+		return run, err
+	}
+	defer p.stop()
+	if run.loaded, err = p.await(loadedPattern); err != nil {
+		return run, err
+	}
+	if run.start, err = p.usageAfter(ctx, min(settling, b.rest)); err != nil {
+		return run, err
+	}
+	run.end, err = p.usageAfter(ctx, b.rest)
+	return run, err
+}
+
+func (b *bench) compareScreens(ctx context.Context, h home, cluster *controlplane.Cluster, size Size) error {
+	ours, err := b.leaveAlone(ctx, h, `1/1 live`, b.binary)
+	if err != nil {
+		return err
+	}
+	if err := b.reportLoad(cluster, ours); err != nil {
+		return err
+	}
+	k9s, err := installK9s(ctx, h)
+	if err != nil {
+		return err
+	}
+	// k9s groups the digits of its count.
+	count := strings.Join(strings.Split(fmt.Sprint(size.pods()), ""), ",?")
+	theirs, err := b.leaveAlone(ctx, h, `\(all\)\[`+count+`\]`, k9s, "--all-namespaces", "--command=pods", "--readonly", "--logFile="+filepath.Join(string(h), "k9s.log"))
+	if err != nil {
+		return err
+	}
+	b.report.note("until the screen is loaded", fmt.Sprintf("%.2f s against %.2f s for k9s", ours.loaded.Seconds(), theirs.loaded.Seconds()))
+	b.report.atMost("peak memory, against k9s", ours.end.peak, theirs.end.peak, "%.0f MiB", 1.0/15)
+	b.report.atMost("CPU at rest, against k9s", ours.end.cpuPercentSince(ours.start), theirs.end.cpuPercentSince(theirs.start), "%.2f%%", 1.0/40)
+	return nil
+}
+
+// installK9s also stops it from asking the internet for its latest release.
+func installK9s(ctx context.Context, h home) (string, error) {
+	dir := filepath.Join(string(h), ".config", "k9s")
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	if err := os.WriteFile(filepath.Join(dir, "config.yaml"), []byte("k9s:\n  skipLatestRevCheck: true\n"), 0o600); err != nil {
+		return "", err
+	}
+	return controlplane.Tool(ctx, "k9s")
+}
+
+func (b *bench) reportLoad(cluster *controlplane.Cluster, run restfulRun) error {
+	requests, err := cluster.Requests()
+	if err != nil {
+		return err
+	}
+	var lists, watches, others int
+	for _, r := range requests {
+		switch {
+		case r.Time.Before(run.start.at) || r.Time.After(run.end.at):
+		case r.Verb == "list":
+			lists++
+		case r.Verb == "watch":
+			watches++
+		default:
+			others++
+		}
+	}
+	measured := fmt.Sprintf("%d lists, %d new watches and %d small requests in %s", lists, watches, others, b.rest)
+	b.report.target("API load at rest", measured, "no lists; a small request every 2 s at most", lists == 0 && float64(others) <= 1+b.rest.Seconds()/2)
+	return nil
+}

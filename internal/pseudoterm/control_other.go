@@ -1,0 +1,8 @@
+//go:build !unix
+
+package pseudoterm
+
+import "os/exec"
+
+// controlTerminal does nothing: there are no controlling terminals here.
+func controlTerminal(*exec.Cmd) {}
