@@ -30,6 +30,7 @@ type cluster struct {
 	endpoints   endpointIndex
 	nodes       nodeIndex
 	volumes     volumeIndex
+	exports     exportIndex
 	summary     summaryState
 }
 
@@ -37,6 +38,7 @@ func newCluster(e *Engine, name string) *cluster {
 	c := &cluster{engine: e, name: name, markEverything: true, reads: newReadBudget()}
 	c.connection.State = event.Connecting
 	c.mark(stateTopic, slim.Key{})
+	c.identityChanged()
 	return c
 }
 
@@ -116,6 +118,7 @@ func (c *cluster) index(r slim.Resource, key slim.Key, old, current slim.Object)
 		c.indexEvent(as[*slim.Event](old), as[*slim.Event](current))
 	default:
 	}
+	c.indexExports(r, key, old, current)
 	if (old == nil || current == nil) && !c.summary.due {
 		c.summary.due = true
 		c.mark(summaryTopic, slim.Key{})
@@ -132,6 +135,7 @@ func (c *cluster) markIndexed(t topic, key slim.Key) {
 // reconsider has everything judged again, because what is known has changed.
 func (c *cluster) reconsider() {
 	c.markEverything = true
+	c.identityChanged()
 	c.mark(stateTopic, slim.Key{})
 	c.engine.pending[c] = struct{}{}
 }

@@ -35,6 +35,8 @@ type resourceCoverage struct {
 
 type scope struct {
 	known, listing bool
+	// unserved is set when the resource is empty because the cluster has no such API.
+	unserved bool
 	// failure stays until a list has ended, so that retries do not make the gap flicker.
 	failure *slim.Failure
 	// lostAt is when the scope stopped being known, if it ever was.
@@ -78,7 +80,7 @@ func (c *cluster) cover(change *slim.Change) {
 		s = &scope{}
 		resource.scopes[namespace] = s
 	}
-	wasKnown := s.known
+	wasKnown, wasUnserved := s.known, s.unserved
 	switch change.Op {
 	case slim.ListStarted:
 		s.known, s.listing = false, true
@@ -87,7 +89,7 @@ func (c *cluster) cover(change *slim.Change) {
 		c.startList(r, namespace)
 		fallthrough
 	case slim.Listed:
-		*s = scope{known: true}
+		*s = scope{known: true, unserved: change.Op == slim.NotServed}
 		c.endList(r, namespace)
 	case slim.Failed:
 		s.known, s.listing, s.failure = false, false, change.Failure
@@ -98,7 +100,7 @@ func (c *cluster) cover(change *slim.Change) {
 		s.lostAt = c.receivedAt
 	}
 	c.mark(stateTopic, slim.Key{})
-	if wasKnown != s.known || wasLoading && change.Op == slim.Failed {
+	if wasKnown != s.known || wasUnserved != s.unserved || wasLoading && change.Op == slim.Failed {
 		c.reconsider()
 	}
 }
@@ -140,6 +142,11 @@ func (c *cluster) known(r slim.Resource, namespace string) bool {
 	}
 	one := scopes[namespace]
 	return one != nil && one.known
+}
+
+func (c *cluster) unserved(r slim.Resource) bool {
+	all := c.resources[r].scopes[""]
+	return all != nil && all.unserved
 }
 
 // usable reports whether the objects that we do hold can be believed. A saved object can, even

@@ -40,6 +40,7 @@ type Engine struct {
 	pending   map[*cluster]struct{}
 	records   map[subject]*record
 	followers map[subject]set[subject]
+	fleet     fleetIndex
 	timers    timerQueue
 	ledger    ledger
 	asked     map[uint64]*confirmation
@@ -80,6 +81,7 @@ func (e *Engine) Apply(batch slim.Batch) {
 // Evaluate judges what changed and what has fallen due. Each Check must be answered by a Change.
 func (e *Engine) Evaluate(now time.Time) ([]event.Event, []slim.Check) {
 	e.now = now
+	e.regroup()
 	for due, ok := e.timers.popDue(now); ok; due, ok = e.timers.popDue(now) {
 		due.cluster.mark(due.topic, due.key)
 	}
@@ -94,7 +96,7 @@ func (e *Engine) Evaluate(now time.Time) ([]event.Event, []slim.Check) {
 		}
 	}
 	events, checks := e.ledger.publish(e.events, now), e.checks
-	e.events, e.checks = nil, nil
+	e.events, e.checks, e.fleet.views = nil, nil, nil
 	return events, checks
 }
 

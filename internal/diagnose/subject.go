@@ -1,6 +1,9 @@
 package diagnose
 
-import "github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+import (
+	"github.com/kubectl-fleet/kubectl-fleet/internal/mcs"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
 
 // topic is a kind of thing that is judged, or followed.
 type topic uint8
@@ -15,9 +18,14 @@ const (
 	inlineDiskTopic
 	serviceTopic
 	backlogTopic
-	summaryTopic
-	stateTopic
-	ruleCount
+	controlPlaneTopic
+	kubeFedMemberTopic
+	karmadaMemberTopic
+	// firstExportTopic is followed by one for each further export API.
+	firstExportTopic
+	summaryTopic = firstExportTopic + topic(exportAPICount)
+	stateTopic   = summaryTopic + 1
+	ruleCount    = stateTopic + 1
 )
 
 // The topics that are only followed.
@@ -32,6 +40,10 @@ const (
 	freeVolumesTopic
 	// attachmentsTopic changes with the attachments of one volume.
 	attachmentsTopic
+	// controlPlanesTopic changes when a multi-cluster controller appears or goes.
+	controlPlanesTopic
+	// badProbesTopic changes with the exports, in the whole fleet, whose probes GKE refuses.
+	badProbesTopic
 	// firstObjectTopic plus a Resource changes with one of its objects or, under the empty key, with any.
 	firstObjectTopic
 )
@@ -64,8 +76,16 @@ func (t topic) rule() rule {
 		return rule{(*cluster).judgeBacklog, single}
 	case summaryTopic:
 		return rule{(*cluster).summarise, single}
-	default:
+	case stateTopic:
 		return rule{(*cluster).tellState, single}
+	case controlPlaneTopic:
+		return rule{(*cluster).judgeControlPlane, (*cluster).markControlPlanes}
+	case kubeFedMemberTopic:
+		return memberRule(t, slim.KubeFedClusters, "KubeFed", nil)
+	case karmadaMemberTopic:
+		return memberRule(t, slim.KarmadaClusters, "Karmada", mcs.Karmada)
+	default:
+		return exportRule(exportAPI(t - firstExportTopic))
 	}
 }
 

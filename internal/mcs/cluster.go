@@ -36,19 +36,6 @@ type controller struct {
 	workload *slim.Workload
 }
 
-// Describes reports whether Add would learn about the cluster itself from an object.
-func Describes(object slim.Object) bool {
-	switch o := object.(type) {
-	case *slim.Namespace:
-		return o.Name == "kube-system"
-	case *slim.Workload:
-		return ComponentOf(o.Namespace, o.Name, o.PodLabels) != nil
-	case *slim.Identity, *slim.Member:
-		return true
-	}
-	return false
-}
-
 // Add learns what it can from an object of the cluster, and ignores any that says nothing.
 func (c *Cluster) Add(r slim.Resource, object slim.Object) {
 	switch o := object.(type) {
@@ -137,8 +124,8 @@ func (c *Cluster) MissingProperties(d *Dialect) []string {
 	return missing
 }
 
-// down returns a workload that the dialect needs for exporting, and that has no ready replica.
-func (c *Cluster) down(d *Dialect) *slim.Workload {
+// Down returns a workload that the dialect needs for exporting, and that has no ready replica.
+func (c *Cluster) Down(d *Dialect) *slim.Workload {
 	var first *slim.Workload
 	for _, found := range c.controllers {
 		if found.Dialect == d && found.Duty&Publishing != 0 && found.workload.Ready == 0 && (first == nil || found.workload.Name < first.Name) {

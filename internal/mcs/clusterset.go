@@ -42,11 +42,13 @@ var gkeCluster = regexp.MustCompile(`^projects/([^/]+)/(?:locations|zones)/([^/]
 
 // fit grades how surely a mention means this cluster: 0 is not at all.
 func (c *Cluster) fit(m Mention) int {
-	if parts := gkeCluster.FindStringSubmatch(m.Name); parts != nil && strings.HasPrefix(c.Context, "gke_") {
-		if c.Context == "gke_"+strings.Join(parts[1:], "_") {
-			return 3
+	if m.Winner && strings.HasPrefix(c.Context, "gke_") {
+		if parts := gkeCluster.FindStringSubmatch(m.Name); parts != nil {
+			if c.Context == "gke_"+strings.Join(parts[1:], "_") {
+				return 3
+			}
+			return 0
 		}
-		return 0
 	}
 	name := m.Name
 	if m.API == slim.GKEExports {

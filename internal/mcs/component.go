@@ -28,7 +28,7 @@ type Component struct {
 	// Effect completes "While it is down, …".
 	Effect string
 
-	// A workload is recognised by a name in any namespace, by a label of its pods, or by a name's
+	// A workload is recognised by a name, or one with a suffix, in any namespace, by a label of its pods, or by a name's
 	// ending in one of the namespaces.
 	names               []string
 	label               slim.Labels
@@ -86,18 +86,21 @@ var components = []*Component{
 		label: label("module", "federation-apiserver"), namespaces: kubeFedNamespaces[1:], endings: named("apiserver")},
 	{System: "Federation", Duty: WatchingMembers, Effect: "federated resources are not propagated, and `kubefed init` waits for ever",
 		label: label("module", "federation-controller-manager"), namespaces: kubeFedNamespaces[1:], endings: named("controller-manager")},
-	{System: "Federation", Effect: "the federation control plane does not work", label: federationLabel},
+	{System: "Federation", Effect: "the federation control plane does not work", label: federationLabel,
+		namespaces: kubeFedNamespaces, endings: named("")},
 }
 
 var federationLabel = label("app", "federated-cluster")
 
 // ComponentOf returns the Component that a workload, or a pod of it, is, and nil for any other.
 func ComponentOf(namespace, workload string, podLabels slim.Labels) *Component {
+	app := podLabels.Get("app")
+	isNamed := func(name string) bool {
+		rest, starts := strings.CutPrefix(workload, name)
+		return name == app || starts && (rest == "" || rest[0] == '-')
+	}
 	for _, c := range components {
-		if slices.Contains(c.names, workload) || c.label != "" && podLabels.Contains(c.label) {
-			return c
-		}
-		if app := podLabels.Get("app"); app != "" && slices.Contains(c.names, app) {
+		if slices.ContainsFunc(c.names, isNamed) || c.label != "" && podLabels.Contains(c.label) {
 			return c
 		}
 		if slices.Contains(c.namespaces, namespace) &&

@@ -39,6 +39,8 @@ type Shared struct {
 	sites []*Site
 	// rivals are the sites whose exports take part and can be compared, the oldest first.
 	rivals []*Site
+	// working is filled in when it is first needed.
+	working map[*Site]bool
 	// Unseen names the members that could not be read, and exporters that are not among the sites.
 	// While there are any, "oldest" and "only" are not certain.
 	Unseen []string
@@ -118,6 +120,19 @@ func (s *Site) takesPart() bool {
 	}
 	problem, _ := s.ownProblem(ReadStatus(s.Export))
 	return problem != NoService && problem != WrongType && problem != Refused
+}
+
+// Working reports whether a site has an export that is in effect, so that its backends get traffic.
+func (sh *Shared) Working(s *Site) bool {
+	if sh.working == nil {
+		sh.working = map[*Site]bool{}
+		for _, rival := range sh.rivals {
+			status := ReadStatus(rival.Export)
+			problem, stale := rival.ownProblem(status)
+			sh.working[rival] = problem == None && !stale && (!status.Conflicted() || !rival.Dialect().FlagsLosersOnly)
+		}
+	}
+	return sh.working[s]
 }
 
 // Standing says whether the site's export is the oldest, and the only one, of those that were seen.

@@ -15,7 +15,7 @@ import (
 )
 
 // ExportAPIs are the export resources. Exports of different APIs are never compared.
-var ExportAPIs = []slim.Resource{slim.SIGExports, slim.GKEExports, slim.AzureExports, slim.LighthouseExports}
+var ExportAPIs = [...]slim.Resource{slim.SIGExports, slim.GKEExports, slim.AzureExports, slim.LighthouseExports}
 
 // ImportsOf gives the import resource that belongs to an export resource. The oldest Lighthouse API has none.
 var ImportsOf = map[slim.Resource]slim.Resource{
@@ -76,8 +76,9 @@ type Dialect struct {
 	// ListsSources is set when an import's status.clusters is kept current, and CopiesSlices when
 	// each importing cluster gets an EndpointSlice from each exporting one.
 	ListsSources, CopiesSlices bool
-	// ImportAdvice mends an importing cluster, and PublishAdvice one that no peer hears from.
-	ImportAdvice, PublishAdvice string
+	// ImportAdvice mends an importing cluster, PublishAdvice one that no peer hears from, and
+	// PendingAdvice an export that is not handled.
+	ImportAdvice, PublishAdvice, PendingAdvice string
 
 	// Nudge is set when changing an annotation on the export makes the controller look again.
 	Nudge bool
@@ -115,9 +116,10 @@ var (
 		Reacts: 5 * time.Minute, Exports: 10 * time.Minute, Deletes: time.Hour,
 		RefusesTypes: notClusterIP, RefusesRepeatedPort: true, ChecksProbe: true,
 		Compares: standard, ReportsConflicts: true, FlagsLosersOnly: true, PortOutcome: leftOut,
-		Imports:      Everywhere,
-		ImportAdvice: "Read the log of gke-mcs/gke-mcs-importer in the importing cluster, and check that its identity may view the network.",
-		WhenLast:     "the import and its derived Service are removed; expect a new IP, about 5 minutes after the export returns",
+		Imports:       Everywhere,
+		ImportAdvice:  "Read the log of gke-mcs/gke-mcs-importer in the importing cluster, and check that its identity may view the network.",
+		PendingAdvice: "Check that the cluster is registered to the fleet, and that `gcloud container fleet multi-cluster-services describe` shows it as OK.",
+		WhenLast:      "the import and its derived Service are removed; expect a new IP, about 5 minutes after the export returns",
 	}
 	Lighthouse = &Dialect{
 		Name: "Submariner", WritesStatus: true, Reacts: prompt, Exports: usual, Deletes: usual,

@@ -117,7 +117,7 @@ func (s *Site) blocked(d *Dialect) (plan.Verdict, bool) {
 	if len(s.Export.Finalizers) > 0 {
 		outcome = "the finalizer would strand the export in Terminating"
 	}
-	if down := s.Cluster.down(d); down != nil {
+	if down := s.Cluster.Down(d); down != nil {
 		return harmful(fmt.Sprintf("The controller %s is down, so %s.", down.Key, outcome), "Get the controller running first."), true
 	}
 	if missing := s.Cluster.MissingProperties(d); missing != nil {

@@ -1,0 +1,194 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/mcs"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+// shortfall is what an importing cluster lacks.
+type shortfall struct {
+	dialect         *mcs.Dialect
+	brief, evidence string
+	// sources are the indexes, in the view, of the exporters that are not heard from.
+	sources []int
+	since   slim.Time
+}
+
+func (x *exportCase) importRef() event.Ref {
+	imports, _ := x.api.imports()
+	if x.site.Import != nil && x.site.Import.Key == x.key {
+		return imports.Ref(&x.site.Import.Meta)
+	}
+	return imports.Ref(&slim.Meta{Key: x.key})
+}
+
+func (x *exportCase) judgeImport(imports slim.Resource) {
+	if x.site.Cluster.IsHub() || x.c.unserved(imports) {
+		return
+	}
+	if x.c.interrupted(imports, x.key.Namespace) || x.c.interrupted(slim.EndpointSlices, x.key.Namespace) {
+		x.hold(event.ImportMissing)
+		return
+	}
+	lack, found := x.shortfall(imports)
+	if !found {
+		// The exporter that it should come from may be one that we have lost sight of.
+		if x.site.Import == nil && slices.ContainsFunc(x.view.members, func(m *cluster) bool { return m.interrupted(x.api.exports(), x.key.Namespace) }) {
+			x.hold(event.ImportMissing)
+		}
+		return
+	}
+	created, exists := x.namespaceCreated()
+	if !exists {
+		return
+	}
+	stamp := max(lack.since, created)
+	for _, i := range lack.sources {
+		if source := x.view.sites[i]; source.Service != nil {
+			stamp = max(stamp, source.Service.Created)
+		}
+	}
+	began := x.began("no import", stamp)
+	if !x.alarmed(event.ImportMissing) {
+		if !x.passed(x.c.local(stamp).Add(lack.dialect.Exports)) || !x.passed(began.Add(max(lack.dialect.Reacts, x.options().Grace/3))) {
+			return
+		}
+		if !x.upToDate(imports, x.key) {
+			x.hold(event.ImportMissing)
+			return
+		}
+	}
+	f := event.Finding{
+		Reason: event.ImportMissing, Severity: event.Warning, Object: x.importRef(), Since: began, Brief: lack.brief,
+		Evidence: []string{lack.evidence}, Check: x.c.kubectl(x.key.Namespace, "get", qualified(imports)+",endpointslices"),
+	}
+	x.explainImport(&f, lack)
+	x.report(f)
+}
+
+// namespaceCreated reports whether the cluster has the Service's namespace, without which it gets no import.
+func (x *exportCase) namespaceCreated() (slim.Time, bool) {
+	key := named(x.key.Namespace)
+	x.follow(x.c.object(slim.Namespaces, key))
+	if namespace := held[*slim.Namespace](x.c, slim.Namespaces, key); namespace != nil {
+		return namespace.Created, !namespace.Deleting()
+	}
+	if x.site.Export != nil || x.site.Import != nil && x.site.Import.Key == x.key {
+		return 0, true
+	}
+	return 0, !x.c.known(slim.Namespaces, "") && x.c.endpoints.namespaces[key.Name] != nil
+}
+
+func (x *exportCase) shortfall(imports slim.Resource) (shortfall, bool) {
+	imported := x.site.Import
+	if imported == nil {
+		if !x.c.known(imports, x.key.Namespace) {
+			return shortfall{}, false
+		}
+		// An unrecognised controller may leave imports to the user, unless it has made one elsewhere.
+		elsewhere := slices.ContainsFunc(x.view.sites, func(s *mcs.Site) bool { return s.Import != nil })
+		return x.unheard("not imported", "There is no ServiceImport "+x.key.String()+", though the namespace exists.",
+			func(source *mcs.Site, d *mcs.Dialect) bool {
+				return d != mcs.SIG || elsewhere && mcs.ReadStatus(source.Export).Accepted()
+			})
+	}
+	if imported.Deleting() {
+		return shortfall{}, false
+	}
+	if ready := imported.Conditions.Get("Ready"); ready.False() {
+		return shortfall{
+			dialect: x.site.Dialect(), brief: "import not ready: " + cmp.Or(ready.Reason, "no reason given"), since: max(ready.Since, imported.Created),
+			evidence: "The import has " + quoteCondition(ready) + sinceTime(ready.Since) + ".",
+		}, true
+	}
+	// The list counts only if it names clusters as we know them.
+	comparable := imported.Key == x.key && slices.ContainsFunc(x.view.sites, func(s *mcs.Site) bool {
+		return slices.Contains(imported.Clusters, s.Cluster.ID(s.API))
+	})
+	lack, found := x.unheard("import lacks a cluster", "The import lists only "+some(imported.Clusters)+".", func(source *mcs.Site, d *mcs.Dialect) bool {
+		id := source.Cluster.ID(source.API)
+		return comparable && d.ListsSources && id != "" && !slices.Contains(imported.Clusters, id)
+	})
+	if found {
+		return lack, true
+	}
+	return x.missingCopies()
+}
+
+func (x *exportCase) missingCopies() (shortfall, bool) {
+	if x.site.Import.NoSlices || !x.c.known(slim.EndpointSlices, x.key.Namespace) {
+		return shortfall{}, false
+	}
+	copies := slices.Collect(x.c.exports.copies.get(x.key))
+	const brief, evidence = "import has no endpoints", "The import exists, but its EndpointSlice from there does not."
+	lack, found := x.unheard(brief, evidence, func(source *mcs.Site, d *mcs.Dialect) bool {
+		id := source.Cluster.ID(source.API)
+		return d.CopiesSlices && source != x.site && !source.NoBackends && !slices.ContainsFunc(copies, func(s *slim.EndpointSlice) bool {
+			return id == "" || s.SourceCluster == "" || s.SourceCluster == id
+		})
+	})
+	if d := x.site.Dialect(); !found && d.CopiesSlices && len(copies) == 0 && len(x.view.members) == 1 && len(x.view.Unseen) > 0 {
+		lack, found = shortfall{dialect: d, brief: brief, evidence: "The import lists " + some(x.view.Unseen) + ", and has no EndpointSlice."}, true
+	}
+	lack.since = max(lack.since, x.site.Import.Created)
+	return lack, found
+}
+
+// unheard gathers the working exports that should have reached this cluster, and by lacks have not.
+func (x *exportCase) unheard(brief, evidence string, lacks func(source *mcs.Site, d *mcs.Dialect) bool) (shortfall, bool) {
+	lack := shortfall{brief: brief, evidence: evidence}
+	for i, source := range x.view.sites {
+		if !x.view.Working(source) {
+			continue
+		}
+		d := source.Dialect()
+		if d.Imports == mcs.ByUser || d.Imports == mcs.WhileServed && x.view.members[i].backendsOf(x.key) != present || !lacks(source, d) {
+			continue
+		}
+		since := max(source.Export.Created, mcs.ReadStatus(source.Export).Condition.Since)
+		if lack.sources == nil || since < lack.since {
+			lack.dialect, lack.since = d, since
+		}
+		lack.sources = append(lack.sources, i)
+	}
+	return lack, lack.sources != nil
+}
+
+func (x *exportCase) explainImport(f *event.Finding, lack shortfall) {
+	var names []string
+	for _, i := range lack.sources {
+		names = append(names, x.view.members[i].name)
+	}
+	f.Summary = fmt.Sprintf("Clients in this cluster cannot reach %s: %s.", x.key, lack.brief)
+	if names != nil {
+		f.Evidence = append(f.Evidence, fmt.Sprintf("%s %s it, with no fault reported.", some(names), agree(len(names), "exports", "export")))
+		f.Summary = fmt.Sprintf("%s is exported from %s, but that has not reached this cluster, so clients here cannot use those backends.", x.key, someOf(names, 3))
+	}
+	f.Advice = cmp.Or(lack.dialect.ImportAdvice, mcs.SIG.ImportAdvice) + " Re-exporting will not help."
+	cause := x.c.controllerDown(x.judgement, lack.dialect, mcs.Receiving)
+	for _, i := range lack.sources {
+		source := x.view.members[i]
+		cause = cmp.Or(cause, source.controllerDown(x.judgement, lack.dialect, mcs.Publishing))
+		if len(lack.sources) == 1 && lack.dialect.PublishAdvice != "" && x.nobodyHears(source) {
+			f.Inferred = []string{"No import in any other cluster lists " + source.name + ", so the fault is more likely there than here."}
+			f.Advice = "In " + source.name + ": " + lack.dialect.PublishAdvice
+		}
+	}
+	if cause != nil {
+		f.CausedBy, f.Advice = cause.ID, "Get "+cause.Object.Path()+" in "+cause.Context+" running."
+		f.Inferred = []string{"The controller " + cause.Object.Path() + " in " + cause.Context + " is down (" + cause.Brief + ")."}
+	}
+}
+
+// nobodyHears reports whether none of a cluster's exports has reached any peer.
+func (x *exportCase) nobodyHears(source *cluster) bool {
+	id := source.exports.identity.ID(x.api.exports())
+	return id != "" && source != x.c && !slices.ContainsFunc(x.view.members, func(peer *cluster) bool {
+		return peer != source && peer.exports.mentions[mcs.Mention{API: x.api.exports(), Name: id}] > 0
+	})
+}
