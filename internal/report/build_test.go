@@ -135,3 +135,13 @@ func TestASilentNodeThatIsConfirmedLostIsOneIncident(t *testing.T) {
 		t.Errorf("the node did not recover when it was confirmed lost:\n%s", page)
 	}
 }
+
+func TestWhatClearedAndCameBackIsNotAlreadyWrong(t *testing.T) {
+	old := finding(-600, "eu-1", event.ZoneLost, event.Critical, "Zone//b", "lost zone b")
+	again, late := old, old
+	again.Since, again.Count, late.Since, late.Count = second(30), 2, second(200), 3
+	r := build(t, Options{}, []event.Event{state(0, "eu-1", event.Live, ""), opened(0, old), resolved(20, old), opened(40, again), resolved(50, again), opened(210, late)})
+	if len(r.AlreadyWrong) != 1 || len(r.Incidents) != 2 || !r.Incidents[0].Began.Equal(second(30)) || r.Incidents[1].Root.Times != 0 {
+		t.Error(render(t, r.WriteMarkdown))
+	}
+}

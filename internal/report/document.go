@@ -122,15 +122,9 @@ func (s *story) add(label string, lines ...string) {
 func (r *Report) branches(problems []*Problem, context string) []branch {
 	var branches []branch
 	for _, p := range problems[:min(len(problems), maxBranches)] {
-		b := branch{p.Finding.Severity, describe(p.Finding), r.course(p.Span), r.branches(p.Effects, context)}
+		b := branch{p.Finding.Severity, describe(p.Finding), r.when(p), r.branches(p.Effects, context)}
 		if p.Finding.Context != context {
 			b.Text += " (in " + r.name(p.Finding.Context) + ")"
-		}
-		if p.Became != "" {
-			b.When = fmt.Sprintf("%s, became %s at %s", r.onset(p.Span), p.Became, r.clock(p.Ended))
-		}
-		if p.Times > 1 {
-			b.When += fmt.Sprintf(", %d times in all", p.Times)
 		}
 		branches = append(branches, b)
 	}
@@ -138,6 +132,21 @@ func (r *Report) branches(problems []*Problem, context string) []branch {
 		branches = append(branches, branch{Text: leftOut(left)})
 	}
 	return branches
+}
+
+func (r *Report) when(p *Problem) string {
+	onset, ending := r.onset(p.Span), r.ending(p.Span)
+	if p.earlier != nil {
+		onset = "from " + r.clock(p.Noticed)
+		ending = r.ending(Span{Began: p.Noticed, Ended: p.Ended, EndUnobserved: p.EndUnobserved})
+	}
+	if p.Became != "" {
+		ending = fmt.Sprintf("became %s at %s", p.Became, r.clock(p.Ended))
+	}
+	if p.Times > 1 {
+		ending += fmt.Sprintf(", %d times in all", p.Times)
+	}
+	return onset + ", " + ending
 }
 
 func (r *Report) actionSection() section {

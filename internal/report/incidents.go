@@ -36,7 +36,7 @@ func (b *builder) finishProblems() {
 	slices.SortFunc(b.StillOpen, func(x, y Problem) int { return board.Compare(x.Finding, y.Finding) })
 	for _, incidents := range [][]*Incident{b.Incidents, b.AlreadyWrong} {
 		slices.SortStableFunc(incidents, func(x, y *Incident) int {
-			return cmp.Or(cmp.Compare(y.Severity.Rank(), x.Severity.Rank()), cmp.Compare(len(y.Root.Effects), len(x.Root.Effects)), x.Began.Compare(y.Began))
+			return cmp.Or(cmp.Compare(y.Severity.Rank(), x.Severity.Rank()), cmp.Compare(y.size, x.size), x.Began.Compare(y.Began))
 		})
 	}
 	b.Summary.Incidents = len(b.Incidents)
@@ -88,6 +88,7 @@ func (b *builder) addIncident(root *Problem) {
 	incident := &Incident{Root: root, Span: root.Span}
 	story := board.Incident{Root: root.Finding}
 	family := root.family()
+	incident.size = len(family)
 	for _, p := range family {
 		slices.SortFunc(p.Effects, func(x, y *Problem) int { return board.Compare(x.Finding, y.Finding) })
 		if p.Finding.Severity.Rank() > incident.Severity.Rank() {

@@ -9,6 +9,9 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/recording"
 )
 
+// flapPause is the longest calm within one problem. What comes back later is an incident of its own.
+const flapPause = time.Minute
+
 // arrival is when a context was first recorded, and when it had connected.
 type arrival struct{ recorded, connected time.Time }
 
@@ -47,6 +50,10 @@ func (b *builder) current(id string) *Problem {
 func (b *builder) takeFinding(at time.Time, f *event.Finding) {
 	began := earlier(cmp.Or(f.Since, at), at)
 	p := b.current(f.ID)
+	fresh := began
+	if p != nil && !began.After(p.Ended) {
+		fresh = at
+	}
 	switch {
 	case p != nil && p.Ended.IsZero():
 		if f.Severity != p.latest.Severity {
@@ -55,17 +62,14 @@ func (b *builder) takeFinding(at time.Time, f *event.Finding) {
 	case p != nil && p.EndUnobserved && (f.Estimated || !began.After(p.Ended)):
 		// A recorder that restarts has forgotten the finding, and finds it again.
 		p.Ended, p.EndUnobserved, p.periods[len(p.periods)-1].until = time.Time{}, false, time.Time{}
-	case p != nil && f.Count > 1:
-		if !began.After(p.Ended) {
-			began = at
-		}
-		p.Ended, p.EndUnobserved, p.Became, p.periods = time.Time{}, false, "", append(p.periods, period{from: began})
+	case p != nil && f.Count > 1 && !p.AlreadyWrong && fresh.Sub(p.Ended) <= flapPause:
+		p.Ended, p.EndUnobserved, p.Became, p.periods = time.Time{}, false, "", append(p.periods, period{from: fresh})
 	default:
-		p = &Problem{Finding: f, Noticed: at, Span: Span{Began: began, Estimated: f.Estimated}}
+		p = &Problem{Finding: f, Noticed: at, Span: Span{Began: fresh, Estimated: f.Estimated}, countedBefore: max(0, f.Count-1)}
 		if arrived := b.arrivals[f.Context]; len(b.byID[f.ID]) == 0 && arrived.predates(f, at) {
-			p.Span, began = Span{AlreadyWrong: true}, arrived.recorded
+			p.Span, fresh = Span{AlreadyWrong: true}, arrived.recorded
 		}
-		p.periods = []period{{from: began}}
+		p.periods = []period{{from: fresh}}
 		b.byID[f.ID], b.problems = append(b.byID[f.ID], p), append(b.problems, p)
 	}
 	p.update(at, f)
@@ -76,7 +80,7 @@ func (p *Problem) update(at time.Time, f *event.Finding) {
 	if p.latest = f; worse >= 0 {
 		p.Finding = f
 	}
-	if times := max(f.Count, len(p.periods)); times > 1 {
+	if times := max(f.Count-p.countedBefore, len(p.periods)); times > 1 {
 		p.Times = times
 	}
 	// A cause often clears before its effects do, which then name none.

@@ -57,6 +57,8 @@ type Incident struct {
 	Severity event.Severity `json:"severity"`
 	Span
 	Root *Problem `json:"root"`
+
+	size int
 }
 
 // Span is how long something lasted, as far as it was seen.
@@ -90,6 +92,8 @@ type Problem struct {
 	cause    *Problem
 	// earlier is what this problem was before.
 	earlier *Problem
+	// countedBefore is the part of the finding's Count that belongs to earlier problems.
+	countedBefore int
 }
 
 // Entry is one line of the timeline.

@@ -37,7 +37,10 @@ func (r *Report) alreadyWrongSentence() string {
 	if len(r.AlreadyWrong) == 0 {
 		return ""
 	}
-	return "Already wrong when recording began: " + count(len(r.AlreadyWrong), "problem") + "."
+	if len(r.AlreadyWrong) == 1 {
+		return "Already wrong when recording began: " + r.AlreadyWrong[0].Headline + "."
+	}
+	return fmt.Sprintf("Already wrong when recording began: %s; and %d more.", r.AlreadyWrong[0].Headline, len(r.AlreadyWrong)-1)
 }
 
 func (r *Report) serviceSentence() string {

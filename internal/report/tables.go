@@ -46,7 +46,7 @@ func severityCell(severity event.Severity) cell { return cell{string(severity), 
 
 func (r *Report) serviceSection() section {
 	s := section{ID: "services", Title: "Affected Services", Empty: "None that was seen.",
-		Intro:   "A Service is exposed while it, or its export, has a warning or worse. Problems that overlap count once.",
+		Intro:   "A Service counts as exposed through each finding on it, or on its export, that reached a warning or worse. Overlaps count once.",
 		Columns: []string{"Service", "Cluster", "Worst", "From", "Exposed", "Why"}}
 	for _, service := range r.Services {
 		from, exposed := r.clock(service.From), service.Exposed.String()

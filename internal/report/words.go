@@ -88,17 +88,19 @@ func (r *Report) onset(s Span) string {
 	return "began at " + r.clock(s.Began)
 }
 
-func (r *Report) course(s Span) string {
+func (r *Report) ending(s Span) string {
 	switch {
 	case s.Ended.IsZero():
-		return r.onset(s) + ", still open at the end"
+		return "still open at the end"
 	case s.EndUnobserved:
-		return r.onset(s) + ", ended unobserved before " + r.clock(s.Ended)
+		return "ended unobserved before " + r.clock(s.Ended)
 	case s.AlreadyWrong:
-		return r.onset(s) + ", ended at " + r.clock(s.Ended)
+		return "ended at " + r.clock(s.Ended)
 	}
-	return r.onset(s) + ", ended at " + r.clock(s.Ended) + " after " + duration(s.Ended.Sub(s.Began))
+	return "ended at " + r.clock(s.Ended) + " after " + duration(s.Ended.Sub(s.Began))
 }
+
+func (r *Report) course(s Span) string { return r.onset(s) + ", " + r.ending(s) }
 
 func capital(text string) string {
 	if text == "" {
