@@ -146,7 +146,7 @@ func (c *cluster) judgeInlineDisk(j *judgement, key slim.Key) {
 		return
 	}
 	pod := held[*slim.Pod](c, slim.Pods, key)
-	if pod == nil || pod.Phase != slim.Pending || pod.Deleting() || pod.Trouble == nil {
+	if !c.volumes.inlineDisks.has(key) || pod.Deleting() || pod.Trouble == nil {
 		return
 	}
 	for _, e := range j.events("Pod", &pod.Meta, "FailedAttachVolume", "FailedMount") {

@@ -62,7 +62,7 @@ func (c *cluster) put(r slim.Resource, object slim.Object) {
 	old := c.objects[r][meta.Key]
 	if old != nil {
 		delete(c.resources[r].unlisted, meta.Key)
-		if held := old.Metadata(); meta.Version != 0 && held.Version == meta.Version && held.UID == meta.UID {
+		if held := old.Metadata(); held == meta || meta.Version != 0 && held.Version == meta.Version && held.UID == meta.UID {
 			return
 		}
 	} else if c.objects[r] == nil {

@@ -29,6 +29,7 @@ type resourceCoverage struct {
 	scopes map[string]*scope
 	// listedAt is when the latest list ended. What it brought happened at some unknown earlier time.
 	listedAt time.Time
+	lists    int
 	// unlisted holds the objects that a running list has not brought yet.
 	unlisted set[slim.Key]
 }
@@ -125,6 +126,7 @@ func (c *cluster) endList(r slim.Resource, namespace string) {
 		resource.unlisted = nil
 	}
 	resource.listedAt = c.receivedAt
+	resource.lists++
 	if namespace == "" {
 		resource.scopes = map[string]*scope{"": resource.scopes[""]}
 	}

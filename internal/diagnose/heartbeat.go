@@ -58,7 +58,7 @@ func (j *judgement) takePulse(r slim.Resource, h *heartbeat, wait patience, wasS
 		late = watched.Sub(estimate) >= wait.late
 		// At start-up, a Lease that is already far behind needs to miss only one more renewal, which
 		// a node with a slow clock would not. After an outage all are behind, and get their full time.
-		if c.steadySince.Equal(c.firstLive) && c.newestHeartbeat().Sub(h.lease.Renewed) >= wait.late {
+		if startUp := c.steadySince.Equal(c.firstLive) && c.resources[r].lists == 1; late && startUp && c.newestHeartbeat().Sub(h.lease.Renewed) >= wait.late {
 			deadline = start.Add(wait.late)
 		}
 	}
