@@ -156,13 +156,14 @@ func stepLines(steps []plan.Step, width int) []text.Line {
 	for i, step := range steps {
 		number := text.Bold.Ofn("%d. ", i+1)
 		inner := width - number.Width()
-		heading := text.Bold.Of(step.Description)
-		if step.Problem == "" {
-			heading = text.Cat(heading, text.Good.Of("  ✔ permitted, dry run passed"))
-		}
-		block := heading.Wrap(inner)
-		if step.Problem != "" {
+		block, passed := text.Bold.Of(step.Description).Wrap(inner), text.Good.Of("✔ permitted; dry run ok")
+		switch {
+		case step.Problem != "":
 			block = append(block, marked("✖", text.Critical, step.Problem, inner)...)
+		case len(block) == 1 && block[0].Width()+passed.Width() < inner:
+			block[0] = text.Spread(block[0], passed, inner)
+		default:
+			block = append(block, passed)
 		}
 		lines = append(lines, text.Beside([]text.Line{number}, number.Width(), append(block, diffLines(step.Diff, inner)...))...)
 	}

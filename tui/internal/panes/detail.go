@@ -52,8 +52,8 @@ func (s *Scene) Detail(u Subject, width int) []text.Line {
 	case f != nil:
 		return text.Stack(
 			slices.Concat(s.caveat(f, width), text.Bold.Paragraphs(f.Summary, width), s.facts(f).Wrap(width)),
-			slices.Concat(s.causes(f, width), s.effects(f, width)), s.comparison(f, width), s.evidence(f, width),
-			slices.Concat(s.advice(f, width), check(f, width)), s.relations(f, width))
+			s.causes(f, width), s.comparison(f, width),
+			slices.Concat(s.advice(f, width), check(f, width)), s.evidence(f, width), s.effects(f, width), s.relations(f, width))
 	case u.Service != nil:
 		return s.serviceDetail(u.Service, width)
 	case u.Hidden != nil:
@@ -177,7 +177,7 @@ func (s *Scene) causes(f *event.Finding, width int) []text.Line {
 }
 
 func (s *Scene) effects(f *event.Finding, width int) []text.Line {
-	const most = 8
+	const most = 12
 	effects := s.Board.Effects(f.ID)
 	var lines []text.Line
 	for _, effect := range effects[:min(len(effects), most)] {
@@ -186,7 +186,7 @@ func (s *Scene) effects(f *event.Finding, width int) []text.Line {
 	if len(effects) > most {
 		lines = append(lines, text.Cat(text.Soft.Ofn("and %d more  ", len(effects)-most), s.hint(keys.Incident, "shows them")))
 	}
-	return labelled("Causes", text.Faint, lines)
+	return labelled("Leads to", text.Faint, lines)
 }
 
 func (s *Scene) evidence(f *event.Finding, width int) []text.Line {

@@ -49,7 +49,7 @@ func (s *Scene) sparkline(context string, cells int) text.Line {
 			intervals[i] = intervals[i].Merge(lag.Histogram)
 		}
 	}
-	bars := []rune("▁▂▃▄▅▆▇█")
+	bars := []rune("▁▂▃▄▅▆▇")
 	var line text.Line
 	for _, interval := range intervals {
 		if p99 := interval.Quantile(0.99); p99 == 0 {

@@ -34,7 +34,8 @@ func (l *List) Heights() (needed, wanted int) {
 	if l.hasMatrix() {
 		fixed++
 	}
-	return fixed + len(l.findings) + len(l.hidden) + min(len(l.overview), 1), fixed + l.Len()
+	past := min(len(l.findings)-l.counts.Total(), 1)
+	return fixed + l.counts.Total() + past + len(l.hidden) + min(len(l.overview), 1), fixed + l.Len()
 }
 
 // Frame says where and how a pane is drawn.

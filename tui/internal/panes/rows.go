@@ -43,8 +43,11 @@ func (s *Scene) cells(f *event.Finding) findingCells {
 }
 
 func lasted(f *event.Finding) string {
-	if f.Reason == event.TrafficToLostNode {
+	switch f.Reason {
+	case event.TrafficToLostNode:
 		return "resolved; traffic exposed"
+	case event.NodeSilent:
+		return "resolved; silent for"
 	}
 	return "resolved; lost for"
 }
@@ -126,15 +129,17 @@ func (s *Scene) offered(f *event.Finding) []keys.Name {
 	return names
 }
 
+// usualWhy is room for a brief and its tags. What a longer row holds beyond that gives way to the reasons.
+const usualWhy = 48
+
 func (s *Scene) findingRows(findings []*event.Finding, width int) []text.Line {
 	all := make([]findingCells, len(findings))
-	var context, object, reason, why, shortWhy, age int
+	var context, object, reason, shortWhy, age int
 	for i, f := range findings {
 		c := s.cells(f)
 		all[i] = c
 		context, object, reason = max(context, c.context.Width()), max(object, c.object.Width()), max(reason, c.reason.Width())
-		why, age = max(why, c.why.Width()+c.tags.Width()+1), max(age, c.age.Width())
-		shortWhy = max(shortWhy, c.shortWhy.Width()+c.tags.Width()+1)
+		shortWhy, age = max(shortWhy, c.shortWhy.Width()+c.tags.Width()+1), max(age, c.age.Width())
 	}
 	gap := 1
 	if width >= 70 {
@@ -148,7 +153,7 @@ func (s *Scene) findingRows(findings []*event.Finding, width int) []text.Line {
 	lines := make([]text.Line, len(all))
 	for i, c := range all {
 		line := text.Cat(c.mark, space, c.context.Elide(context).Fit(context+gap), c.object.Elide(object).Fit(object+gap))
-		if room-object-why >= reason+gap {
+		if room-object-min(shortWhy, usualWhy) >= reason+gap {
 			line = text.Cat(line, c.reason.Fit(reason+gap))
 		}
 		c.age = c.age.Right(age)

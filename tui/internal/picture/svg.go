@@ -63,7 +63,7 @@ func drawSVG(screen *vt.Emulator) string {
 	}
 	width, height := float64(screen.Width())*cellWidth+2*margin, float64(screen.Height())*cellHeight+2*margin
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%.0[1]f" height="%.0[2]f" viewBox="0 0 %.0[1]f %.0[2]f" `+
-		`font-family="'DejaVu Sans Mono',Menlo,Consolas,monospace" font-size="14"><style>text{white-space:pre}</style>`+"\n"+
+		`font-family="'DejaVu Sans Mono',Menlo,Consolas,monospace" font-size="14">`+"\n"+
 		`<rect width="100%%" height="100%%" rx="8" fill="%[3]s"/><g transform="translate(%[4]v %[4]v)">`+"\n"+
 		`<g shape-rendering="crispEdges">%[5]s</g>`+"\n%[6]s</g></svg>\n", width, height, background, margin, &papers, &inks)
 }
@@ -104,7 +104,9 @@ func drawRun(run string, x, y float64, cells int, p pen) string {
 	case first == '▌':
 		return rect(x, y, cellWidth/2, cellHeight, p.ink)
 	}
+	// SVG would fold a run of ordinary blanks into one.
+	unbroken := strings.ReplaceAll(trimmed, " ", "\u00a0")
 	x += float64(strings.Index(run, trimmed)) * cellWidth
 	return fmt.Sprintf(`<text x="%.1f" y="%.1f" textLength="%.1f" fill="%s"%s>%s</text>`,
-		x, y+13.5, float64(ansi.StringWidth(trimmed))*cellWidth, p.ink, p.font, html.EscapeString(trimmed))
+		x, y+13.5, float64(ansi.StringWidth(trimmed))*cellWidth, p.ink, p.font, html.EscapeString(unbroken))
 }
