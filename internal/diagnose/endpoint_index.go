@@ -188,6 +188,8 @@ func (c *cluster) rejoin(s *service, object *slim.Service) {
 	}
 	for slice := range s.slices.all() {
 		s.list(slice, +1)
+		// Whether the slice counts may have changed, and with that what its nodes are exposed to.
+		c.indexSliceOnNodes(nil, slice)
 	}
 	for name, b := range s.backends {
 		s.review(name, b, c.receivedAt, false)

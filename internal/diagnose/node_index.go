@@ -220,6 +220,6 @@ func (c *cluster) carriesTraffic(n *node, s *service, slice *slim.EndpointSlice)
 			return false
 		}
 		pod := held[*slim.Pod](c, slim.Pods, slim.Key{Namespace: s.key.Namespace, Name: e.Pod})
-		return pod == nil || pod.Owner.Kind != "DaemonSet" && pod.Owner.Kind != "Node"
+		return !n.pods.has(pod) || pod.IsWork()
 	})
 }
