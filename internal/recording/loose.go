@@ -2,16 +2,13 @@ package recording
 
 import (
 	"bufio"
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/board"
 )
 
 const (
@@ -29,6 +26,9 @@ type looseReader struct {
 	// partial is a line that the frame before left unfinished.
 	partial  []byte
 	expanded int64
+	// board makes checkpoints for events that come with none. It is nil once the file turns out to be a recording.
+	board       *board.Board
+	size, since int
 }
 
 func (l *looseReader) close() {
@@ -140,81 +140,4 @@ func (s *scanner) readFrame(offset, size int64) {
 func (s *scanner) readTorn(offset, size int64) {
 	s.readFrame(offset, size)
 	s.loose.partial = nil
-}
-
-func (s *scanner) readLines(text io.Reader) {
-	l := &s.loose
-	l.packer.emit = func(x index, compressed []byte) {
-		x.size = len(compressed)
-		s.add(&frame{index: x, source: bytes.NewReader(compressed)})
-	}
-	defer l.packer.flush()
-	lines := bufio.NewReader(text)
-	for s.err == nil {
-		chunk, err := lines.ReadSlice('\n')
-		if len(l.partial) <= maxLine {
-			l.partial = append(l.partial, chunk...)
-		}
-		if errors.Is(err, bufio.ErrBufferFull) {
-			continue
-		}
-		if err == nil || json.Valid(l.partial) {
-			s.readLine(bytes.TrimSpace(l.partial))
-			l.partial = l.partial[:0]
-		}
-		if err != nil {
-			return
-		}
-	}
-}
-
-func (s *scanner) readLine(text []byte) {
-	if len(text) == 0 {
-		return
-	}
-	p := &s.loose.packer
-	var l line
-	err := errors.New("too long")
-	if len(text) <= maxLine {
-		err = json.Unmarshal(text, &l)
-	}
-	at := min(max(momentOf(l.Time), s.last), lastMoment)
-	if len(p.text) > 0 {
-		at = max(at, p.index.last)
-	}
-	l.Time = at.time()
-	switch {
-	case l.Type == typeHeader:
-		p.flush()
-		s.readHeader(text)
-	case err != nil && (l.Type == "" || isKnown(l.Type)):
-		p.flush()
-		s.damaged("some lines are not valid events")
-	case at == 0:
-	case l.Type == typeCheckpoint && l.Checkpoint != nil && l.Checkpoint.Parts < math.MaxInt32:
-		p.addPart(at, *l.Checkpoint, text)
-	case isKnown(l.Type):
-		p.add(l.Event, text)
-	}
-}
-
-func (s *scanner) readHeader(text []byte) {
-	h, err := parseHeader(text)
-	switch {
-	case errors.As(err, &VersionError{}):
-		s.err = err
-	case err != nil:
-		s.damaged("the header is not valid")
-	default:
-		s.begin(h)
-	}
-}
-
-func isKnown(t event.Type) bool {
-	switch t {
-	case event.Opened, event.Changed, event.Resolved, event.TypeCluster, event.TypeSummary, event.TypeLag,
-		event.TypeExport, event.TypeAction, event.TypeNote, typeHeartbeat, typeCheckpoint, typeEnd:
-		return true
-	}
-	return false
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/safe"
 )
 
@@ -64,6 +65,7 @@ type scanner struct {
 }
 
 func (s *scanner) scan() error {
+	s.loose.board = board.New()
 	defer s.loose.close()
 	if text := bytes.TrimLeft(s.peek(0, 64), " \t\r\n"); len(text) > 0 && text[0] == '{' {
 		s.readLines(io.NewSectionReader(s.source, 0, s.size))
@@ -87,6 +89,7 @@ func (s *scanner) scanFrames() {
 	for offset := int64(0); offset < s.size && s.err == nil; {
 		if size, f := s.indexedAt(offset); f != nil {
 			s.damagedBytes(&badFrom, offset)
+			s.loose.board = nil
 			s.add(f)
 			offset += size
 		} else if size, whole := s.looseAt(offset); whole {

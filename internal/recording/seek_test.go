@@ -184,3 +184,14 @@ func TestParseTime(t *testing.T) {
 		t.Error("yesterday was accepted")
 	}
 }
+
+func TestTheOutputOfWatchGetsCheckpoints(t *testing.T) {
+	s := newStorm(7, 60, "eu-1")
+	events := append(s.begin(), s.next(checkpointEvents+300, time.Second)...)
+	timeline, err := openBytes([]byte(asJSON(events)))
+	must(t, err)
+	if n := len(timeline.tracks[0].checkpoints); n != 1 {
+		t.Errorf("%d checkpoints", n)
+	}
+	expectBoard(t, "at the end", timeline.Board(s.now), fold(events, s.now))
+}

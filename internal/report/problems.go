@@ -102,5 +102,11 @@ func (b *builder) takeResolved(at time.Time, f *event.Finding) {
 		if successor := b.current(f.ReplacedBy); f.ReplacedBy != "" && successor != nil && p.Finding.Severity != event.Info {
 			p.Became, successor.earlier = successor.Finding.Reason, p
 		}
+		// Days of rollouts leave many of these, and a chain of causes shows no more of one than its brief.
+		if passed := *p.Finding; passed.Severity == event.Info {
+			passed.Summary, passed.Advice, passed.Check, passed.Evidence, passed.Inferred, passed.Related = "", "", "", []string{}, nil, nil
+			p.Finding = &passed
+		}
+		p.latest = p.Finding
 	}
 }
