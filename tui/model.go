@@ -37,10 +37,11 @@ type model struct {
 	// modes are the open dialogs, the one that takes the keys last.
 	modes []mode
 
-	mutes   mutes
-	player  player
-	jobs    jobs
-	notices notices
+	mutes      mutes
+	player     player
+	jobs       jobs
+	notices    notices
+	interrupts interrupts
 
 	frame   string
 	regions []region

@@ -2,13 +2,9 @@ package tui
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -77,37 +73,15 @@ func yamlLines(yaml string, width int) []text.Line {
 	return lines
 }
 
-// guest is work that has the terminal while the screen is suspended.
-type guest struct {
-	run            func(g *guest) error
-	stdin          io.Reader
-	stdout, stderr io.Writer
-}
-
-func (g *guest) Run() error            { return g.run(g) }
-func (g *guest) SetStdin(r io.Reader)  { g.stdin = r }
-func (g *guest) SetStdout(w io.Writer) { g.stdout = w }
-func (g *guest) SetStderr(w io.Writer) { g.stderr = w }
-
 func (m *model) login() tea.Cmd {
 	contextName := m.lost(event.LoginNeeded)[0]
-	name, login, parent := m.scene.Name(contextName), m.options.Login, m.ctx
-	return tea.Exec(&guest{run: func(g *guest) error {
-		ctx, stop := signal.NotifyContext(parent, os.Interrupt)
-		defer stop()
+	name := m.scene.Name(contextName)
+	return m.suspend(func(ctx context.Context, g *guest) error {
 		if _, err := fmt.Fprintf(g.stdout, "Logging in to %s. Ctrl-C gives up and returns to fleet.\n", safe.Text(name)); err != nil {
 			return err
 		}
-		return login(ctx, contextName, g.stdin, g.stdout, g.stderr)
-	}}, func(err error) tea.Msg {
-		return result(func(m *model) tea.Cmd {
-			if err != nil {
-				return m.complain("The login to "+name+" failed", err)
-			}
-			m.say(text.Good.Of("✔ Logged in; reconnecting to " + name))
-			return nil
-		})
-	})
+		return m.options.Login(ctx, contextName, g.stdin, g.stdout, g.stderr)
+	}, text.Good.Of("✔ Logged in; reconnecting to "+name), "The login to "+name+" failed")
 }
 
 // openElsewhere waits for Enter after a program that only prints, whose output would otherwise
@@ -117,26 +91,18 @@ func (m *model) openElsewhere() tea.Cmd {
 	if err != nil {
 		return m.complain("Cannot open it", err)
 	}
-	parent := m.ctx
-	return tea.Exec(&guest{run: func(g *guest) error {
-		command.Stdin, command.Stdout, command.Stderr = cmp.Or(command.Stdin, g.stdin), cmp.Or(command.Stdout, g.stdout), cmp.Or(command.Stderr, g.stderr)
+	program := filepath.Base(command.Path)
+	return m.suspend(func(_ context.Context, g *guest) error {
+		command.Stdin, command.Stdout, command.Stderr = g.stdin, g.stdout, g.stderr
 		if err := command.Start(); err != nil {
 			return err
 		}
-		defer context.AfterFunc(parent, func() { _ = command.Process.Signal(syscall.SIGTERM) })() // it may have ended already
-		err := command.Wait()
-		if err != nil || !strings.HasPrefix(filepath.Base(command.Path), "k9s") {
-			return errors.Join(err, awaitEnter(parent, g))
+		defer context.AfterFunc(m.ctx, func() { _ = command.Process.Signal(syscall.SIGTERM) })() // it may have ended already
+		if err := command.Wait(); err != nil || !strings.HasPrefix(program, "k9s") {
+			return errors.Join(err, awaitEnter(m.ctx, g))
 		}
 		return nil
-	}}, func(err error) tea.Msg {
-		return result(func(m *model) tea.Cmd {
-			if err != nil {
-				return m.complain(filepath.Base(command.Path)+" failed", err)
-			}
-			return nil
-		})
-	})
+	}, nil, program+" failed")
 }
 
 func awaitEnter(ctx context.Context, g *guest) error {

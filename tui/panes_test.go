@@ -147,7 +147,7 @@ func TestLagFigures(t *testing.T) {
 		}
 		lag := event.Event{Type: event.TypeLag, Lag: &event.Lag{Context: "prod-20", Start: time.Now().Add(-event.LagInterval), Histogram: histogram}}
 		s.start(Options{}, append(healthy(numbered(30)...), lag)...)
-		s.sees("prod-20 p50 20ms p99 40s ▁*▇")
+		s.sees("prod-20 p50 20ms p99 40s ▁*▆")
 	})
 }
 

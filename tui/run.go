@@ -33,8 +33,9 @@ func run(ctx context.Context, options Options, settings ...tea.ProgramOption) er
 	feeding, stopFeeding := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopFeeding()
 	go m.feed.run(feeding, options.Events)
+	defer m.interrupts.watch(stop)()
 
-	settings = append(settings, tea.WithContext(ctx))
+	settings = append(settings, tea.WithContext(ctx), tea.WithoutSignalHandler())
 	if options.Input != nil {
 		settings = append(settings, tea.WithInput(options.Input))
 	}
@@ -42,7 +43,7 @@ func run(ctx context.Context, options Options, settings ...tea.ProgramOption) er
 		settings = append(settings, tea.WithOutput(options.Output))
 	}
 	_, err = tea.NewProgram(m, settings...).Run()
-	asked := errors.Is(err, tea.ErrInterrupted) || ctx.Err() != nil && !errors.Is(err, tea.ErrProgramPanic)
+	asked := ctx.Err() != nil && !errors.Is(err, tea.ErrProgramPanic)
 	stop()
 	m.windUp()
 	if err == nil || asked {
