@@ -74,12 +74,19 @@ func (x *exportCase) describeConflict(f *event.Finding) {
 	case conflict.Wins:
 		f.Brief = "conflict on " + about + ", wins"
 		f.Summary = fmt.Sprintf("The clusters that export %s disagree on %s. This one wins, so the others' values are overridden.", x.key, about)
+	case conflict.Winner == "" && conflict.LeftOut:
+		f.Brief = "conflict on " + about + ", loses"
+		f.Summary = fmt.Sprintf("The export of %s loses a conflict on %s, to a cluster that cannot be told from here.", x.key, about)
 	case conflict.Winner == "":
 		f.Brief = "conflict on " + about
 		f.Summary = fmt.Sprintf("The clusters that export %s disagree on %s. Which one wins cannot be told from here.", x.key, about)
 	default:
 		f.Brief = "conflict on " + about + ", " + short + " wins"
-		f.Summary = fmt.Sprintf("The export of %s conflicts on %s with that of %s, which wins.", x.key, about, conflict.Winner)
+		winner := conflict.Winner
+		if named := x.Status.Winner; named != "" && named != winner {
+			winner += " (" + named + ")"
+		}
+		f.Summary = fmt.Sprintf("The export of %s conflicts on %s with that of %s, which wins.", x.key, about, winner)
 	}
 	if conflict.LeftOut {
 		f.Summary += " This cluster's backends get none of the Service's traffic."
@@ -87,6 +94,8 @@ func (x *exportCase) describeConflict(f *event.Finding) {
 	switch {
 	case conflict.Placement:
 		f.Advice = mcs.OneProject + " Re-exporting cannot help."
+	case conflict.Properties == nil:
+		f.Advice = "See the condition's message for what differs, and make it the same in every exporting cluster. Re-exporting cannot help."
 	case conflict.Wins || conflict.Winner == "":
 		f.Advice = "Make " + about + " the same in every exporting cluster. Do not re-export: if the winner changes, so does the live Service."
 	default:
@@ -108,6 +117,7 @@ func (x *exportCase) explainConflict(f *event.Finding) {
 		f.Inferred = append(f.Inferred, x.Dialect.PortOutcome)
 	}
 	switch {
+	case conflict.Placement && conflict.Winner != "":
 	case conflict.Winner == "" && len(x.view.Unseen) > 0:
 		f.Inferred = append(f.Inferred, "The winner is unknown, because "+some(x.view.Unseen)+" cannot be seen.")
 	case conflict.Winner == "" && len(x.view.members) == 1:

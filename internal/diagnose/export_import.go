@@ -67,7 +67,7 @@ func (x *exportCase) judgeImport(imports slim.Resource) {
 		Reason: event.ImportMissing, Severity: event.Warning, Object: x.importRef(), Since: began, Brief: lack.brief,
 		Evidence: []string{lack.evidence}, Check: x.c.kubectl(x.key.Namespace, "get", qualified(imports)+",endpointslices"),
 	}
-	x.explainImport(&f, lack)
+	x.explainImport(&f, lack, created)
 	x.report(f)
 }
 
@@ -159,25 +159,29 @@ func (x *exportCase) unheard(brief, evidence string, lacks func(source *mcs.Site
 	return lack, lack.sources != nil
 }
 
-func (x *exportCase) explainImport(f *event.Finding, lack shortfall) {
+func (x *exportCase) explainImport(f *event.Finding, lack shortfall, namespaceCreated slim.Time) {
 	var names []string
 	for _, i := range lack.sources {
 		names = append(names, x.view.members[i].name)
 	}
-	f.Summary = fmt.Sprintf("Clients in this cluster cannot reach %s: %s.", x.key, lack.brief)
+	f.Summary = fmt.Sprintf("Clients in this cluster may not reach %s (%s).", x.key, lack.brief)
 	if names != nil {
 		f.Evidence = append(f.Evidence, fmt.Sprintf("%s %s it, with no fault reported.", some(names), agree(len(names), "exports", "export")))
 		f.Summary = fmt.Sprintf("%s is exported from %s, but that has not reached this cluster, so clients here cannot use those backends.", x.key, someOf(names, 3))
 	}
-	f.Advice = cmp.Or(lack.dialect.ImportAdvice, mcs.SIG.ImportAdvice) + " Re-exporting will not help."
+	f.Advice = cmp.Or(lack.dialect.ImportAdvice, mcs.SIG.ImportAdvice)
+	switch {
+	case names != nil && namespaceCreated > lack.since:
+		f.Evidence = append(f.Evidence, "The namespace here was created after the export, at "+clockTime(namespaceCreated.Std())+".")
+		f.Inferred = []string{"The controller here may have missed the namespace's arrival."}
+	case len(names) == 1 && lack.dialect.PublishAdvice != "" && x.nobodyHears(x.view.members[lack.sources[0]]):
+		f.Inferred = []string{"No import in any other cluster lists " + names[0] + ", so the fault may well be there."}
+		f.Advice = lack.dialect.PublishAdvice + " Failing that: " + f.Advice
+	}
+	f.Advice += " Re-exporting will not help."
 	cause := x.c.controllerDown(x.judgement, lack.dialect, mcs.Receiving)
 	for _, i := range lack.sources {
-		source := x.view.members[i]
-		cause = cmp.Or(cause, source.controllerDown(x.judgement, lack.dialect, mcs.Publishing))
-		if len(lack.sources) == 1 && lack.dialect.PublishAdvice != "" && x.nobodyHears(source) {
-			f.Inferred = []string{"No import in any other cluster lists " + source.name + ", so the fault is more likely there than here."}
-			f.Advice = "In " + source.name + ": " + lack.dialect.PublishAdvice
-		}
+		cause = cmp.Or(cause, x.view.members[i].controllerDown(x.judgement, lack.dialect, mcs.Publishing))
 	}
 	if cause != nil {
 		f.CausedBy, f.Advice = cause.ID, "Get "+cause.Object.Path()+" in "+cause.Context+" running."

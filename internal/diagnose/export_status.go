@@ -168,7 +168,7 @@ func (x *exportCase) judgePending() {
 		f.Brief, what = "not picked up", x.controllerName()+" has not picked it up"
 		f.Evidence = []string{"The export has had no status" + sinceTime(x.site.Export.Created) + "."}
 	}
-	f.Summary = fmt.Sprintf("%s is not exported: %s, where an export normally takes under %s.%s", x.key, what, span(x.Dialect.Exports), stillServed(&f))
+	f.Summary = fmt.Sprintf("%s is not exported: %s. An export normally takes under %s.%s", x.key, what, span(x.Dialect.Exports), stillServed(&f))
 	if !x.blameController(&f) {
 		f.Advice = cmp.Or(x.Status.Advice, x.Dialect.PendingAdvice, "Read the log of the multi-cluster controller in this cluster.")
 		x.blameProbes(&f)
@@ -207,7 +207,7 @@ func (x *exportCase) judgeDeletion() {
 	f := x.finding(event.ExportStuckDeleting)
 	holder := cmp.Or(some(export.Finalizers), "a finalizer")
 	f.Since, f.Brief = began, "stuck deleting"
-	f.Summary = fmt.Sprintf("The export %s is still held by %s, where deletion normally takes under %s. It cannot be created again until that ends.",
+	f.Summary = fmt.Sprintf("The export %s is still held by %s, and cannot be created again until it is gone. Deletion normally takes under %s.",
 		x.key, holder, span(x.Dialect.Deletes))
 	f.Evidence = []string{"It has been terminating" + sinceTime(export.Deleted) + ", held by " + holder + "."}
 	if !x.blameController(&f) {

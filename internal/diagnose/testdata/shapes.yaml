@@ -35,3 +35,18 @@ shapes:
 - &immediate {kind: StorageClass, metadata: {name: gp3}, provisioner: ebs.csi.aws.com}
 - &aboutData {kind: Event, metadata: {namespace: db, name: e1}, involvedObject: {kind: PersistentVolumeClaim, namespace: db, name: data-pg-0}, lastTimestamp: 20s ago}
 - &aboutPg {kind: Event, metadata: {namespace: db, name: e2}, involvedObject: {kind: Pod, namespace: db, name: pg-0}, lastTimestamp: 20s ago}
+- &serving {<<: *webSlice, endpoints: [{addresses: [10.0.0.1]}]}
+- &export {apiVersion: multicluster.x-k8s.io/v1alpha1, kind: ServiceExport, metadata: {namespace: shop, name: web}}
+- &import {<<: *export, kind: ServiceImport}
+- &gkeExport {<<: *export, apiVersion: net.gke.io/v1}
+- &azureExport {<<: *export, apiVersion: networking.fleet.azure.com/v1beta1}
+- &younger {namespace: shop, name: web, creationTimestamp: 30m ago}
+- &justMade {namespace: shop, name: web, creationTimestamp: 2s ago}
+- &valid {type: Valid, status: "True", reason: Valid, lastTransitionTime: 29m ago}
+- &exported {conditions: [*valid, {type: Ready, status: "True", reason: Exported, lastTransitionTime: 29m ago}]}
+- &gkeTried {type: Initialized, status: "True", lastTransitionTime: 25m ago}
+- &gkeExported {conditions: [*gkeTried, {type: Exported, status: "True", lastTransitionTime: 25m ago}]}
+- &broker {kind: ServiceDiscovery, metadata: {namespace: submariner-operator, name: service-discovery}}
+- &cilium {kind: ConfigMap, metadata: {namespace: kube-system, name: cilium-config}}
+- &setName {kind: ClusterProperty, metadata: {name: clusterset.k8s.io}}
+- &clusterID {kind: ClusterProperty, metadata: {name: cluster.clusterset.k8s.io}}
