@@ -18,6 +18,7 @@ import (
 
 // smallRecording has a header, several frames of events, and a checkpoint before the last ones.
 func smallRecording(tb testing.TB) (path string, events []event.Event) {
+	tb.Helper()
 	node := opened(second(2), "eu-1", "n1", event.Critical)
 	events = []event.Event{live(t0, "eu-1"), node, note(second(4), "paged"), resolved(second(6), node),
 		opened(second(8), "eu-1", "n2", event.Warning), opened(second(10), "eu-1", "n3", event.Info)}
@@ -42,7 +43,7 @@ func exercise(timeline *Timeline) []event.Event {
 func TestTruncationAtEveryByte(t *testing.T) {
 	path, events := smallRecording(t)
 	data, recovered := read(t, path), 0
-	for size := range len(data) {
+	for size := range data {
 		timeline, err := openBytes(data[:size])
 		if err != nil {
 			if recovered > 0 {

@@ -83,7 +83,7 @@ func scrubError(text string) string {
 func scrubDiff(diff string) string {
 	var kept []string
 	hideBelow := -1
-	for _, text := range strings.Split(diff, "\n") {
+	for text := range strings.SplitSeq(diff, "\n") {
 		depth := len(text) - len(strings.TrimLeft(text[min(1, len(text)):], " -"))
 		if hideBelow >= 0 && (depth > hideBelow || depth == len(text) && text != "") {
 			continue

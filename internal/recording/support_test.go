@@ -59,6 +59,7 @@ type recorder struct {
 func (r *recorder) clock() time.Time { return time.UnixMilli(r.now.Load()) }
 
 func create(tb testing.TB) *recorder {
+	tb.Helper()
 	r := &recorder{tb: tb}
 	var err error
 	if r.Writer, err = Create(filepath.Join(tb.TempDir(), "night.jsonl.zst"), Options{Now: r.clock}); err != nil {
@@ -69,6 +70,7 @@ func create(tb testing.TB) *recorder {
 }
 
 func start(tb testing.TB, dir string, options Options) *recorder {
+	tb.Helper()
 	r := &recorder{tb: tb}
 	options.Now = r.clock
 	r.Writer = Start(dir, options)
@@ -98,6 +100,7 @@ func (r *recorder) finish() []string {
 }
 
 func record(tb testing.TB, events ...event.Event) string {
+	tb.Helper()
 	r := create(tb)
 	r.flush(events...)
 	return r.finish()[0]

@@ -53,31 +53,20 @@ func (t *Timeline) survey() error {
 
 func (s *surveyor) readTrack(t *track) {
 	states := map[string]sighting{}
-	known := t.frames[0].first - 1
 	for _, stretch := range t.stretches {
 		for context, state := range states {
 			s.see(context, sighting{stretch.start, state.state, state.cause})
 		}
-		var frames []*frame
-		opening := true
-		for _, f := range t.frames[stretch.frames.from:stretch.frames.to] {
-			if opening = opening && f.isCheckpoint(); f.holds(landmarks) || opening && f.kinds&landmarks != 0 {
-				frames = append(frames, f)
-			}
-		}
-		inParallel(frames, func(f *frame) []event.Event { return f.decode(mayBeLandmark) }, func(f *frame, events []event.Event) bool {
+		inParallel(stretch.landmarkFrames(), func(f *frame) []event.Event { return f.decode(mayBeLandmark) }, func(f *frame, events []event.Event) bool {
 			for _, e := range events {
 				switch kindOf(e) {
 				case clusterStates:
-					seen := sighting{max(stretch.start, momentOf(e.Time)), e.Cluster.State, e.Cluster.Cause}
-					if e.Cluster.SameAs != "" {
-						seen.state = event.Live
-					}
-					t.contexts[e.Cluster.Context], states[e.Cluster.Context] = true, seen
-					s.see(e.Cluster.Context, seen)
+					c := e.Cluster
+					t.contexts[c.Context], states[c.Context] = true, sightingOf(c, max(stretch.start, momentOf(e.Time)))
+					s.see(c.Context, states[c.Context])
 				case Actions, Notes:
 					// A checkpoint brings back the marks that were lost with the events before it.
-					if !f.isCheckpoint() || momentOf(e.Time) > known && !s.hasMark(e) {
+					if !f.isCheckpoint() || momentOf(e.Time) >= t.frames[0].first && !s.hasMark(e) {
 						s.mark(e)
 					}
 				}
@@ -91,6 +80,25 @@ func (s *surveyor) readTrack(t *track) {
 			return
 		}
 	}
+}
+
+// landmarkFrames leaves out checkpoints but the opening one, since the others only repeat what came before.
+func (s *stretch) landmarkFrames() []*frame {
+	var frames []*frame
+	opening := true
+	for _, f := range s.track.frames[s.frames.from:s.frames.to] {
+		if opening = opening && f.isCheckpoint(); f.holds(landmarks) || opening && f.kinds&landmarks != 0 {
+			frames = append(frames, f)
+		}
+	}
+	return frames
+}
+
+func sightingOf(c *event.Cluster, at moment) sighting {
+	if c.SameAs != "" {
+		return sighting{at: at, state: event.Live}
+	}
+	return sighting{at, c.State, c.Cause}
 }
 
 func (s *surveyor) see(context string, seen sighting) {

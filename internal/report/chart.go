@@ -163,7 +163,7 @@ func lagShapes(lag *lagChart) []shape {
 func (r *Report) ticks() []tick {
 	const most, day = 8, 24 * time.Hour
 	span := r.Until.Sub(r.From)
-	step := (span/most/day + 1) * day
+	step := (span / most).Truncate(day) + day
 	for _, round := range []time.Duration{12 * time.Hour, 6 * time.Hour, 3 * time.Hour, time.Hour, 30 * time.Minute, 15 * time.Minute, 10 * time.Minute,
 		5 * time.Minute, 2 * time.Minute, time.Minute, 30 * time.Second, 15 * time.Second, 5 * time.Second, time.Second} {
 		if span/round < most {

@@ -121,12 +121,14 @@ func (b *builder) tellProblem(p *Problem) {
 	f := p.Finding
 	for i, lasted := range p.periods {
 		opening := Entry{lasted.from, "began", f.Context, f.Severity, describe(f)}
-		if i == 0 && p.earlier != nil {
+		switch {
+		case i > 0:
+		case p.earlier != nil:
 			opening.Time, opening.Type = p.Noticed, "changed"
 			opening.Text += " (was " + string(p.earlier.Finding.Reason) + ")"
-		} else if i == 0 && p.AlreadyWrong {
+		case p.AlreadyWrong:
 			opening.Type = "already-wrong"
-		} else if i == 0 && p.Estimated {
+		case p.Estimated:
 			opening.Text += " (the time is an estimate)"
 		}
 		b.tell(opening)
