@@ -47,7 +47,9 @@ func (c *cluster) judgeClaim(j *judgement, key slim.Key) {
 	case k.waiting == nil:
 		k.judgeStranded()
 	case k.waiting.Node == "":
-		k.judgeZones()
+		if !k.judgeZones() {
+			k.relayScheduler()
+		}
 	default:
 		k.judgeAttach()
 	}
@@ -116,7 +118,11 @@ func (k *claimCase) judgeMissing() {
 		return
 	}
 	if _, found := lookup[*slim.Claim](k.j, slim.Claims, k.key); found == unknown {
-		k.j.hold()
+		if k.known(slim.Claims, pod.Namespace) {
+			k.j.hold()
+		} else {
+			k.relayScheduler()
+		}
 		return
 	}
 	f.Brief = "no such claim"

@@ -9,13 +9,15 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
 )
 
+const usualControllerLease = 15 * time.Second
+
 // judgeController watches the controller manager's Lease. A cluster without one has no finding.
 func (c *cluster) judgeController(j *judgement, _ slim.Key) {
-	const usualDuration, takeover = 15 * time.Second, 5 * time.Second
+	const takeover = 5 * time.Second
 	h := &c.endpoints.controller
-	duration := usualDuration
+	duration := usualControllerLease
 	if h.lease != nil {
-		duration = cmp.Or(h.lease.Duration, usualDuration)
+		duration = cmp.Or(h.lease.Duration, usualControllerLease)
 	}
 	// A standby takes over only after the Lease has run out, and that is no stall.
 	wait := patience{late: duration, silent: duration + takeover}

@@ -81,11 +81,28 @@ func (j *judgement) takePulse(r slim.Resource, h *heartbeat, wait patience, wasS
 // renewalOf remembers, for as long as the rule keeps asking, which renewal was the last before a silence.
 func (j *judgement) renewalOf(h *heartbeat) time.Time { return j.remembered("renewal", h.seenAt) }
 
-// newestHeartbeat is the latest renewal of any Lease, on the clock of whoever wrote it.
+// newestHeartbeat is what a Lease is compared with: the latest renewal of any, on the clock of
+// whoever wrote it. One node with a fast clock must not make all others look silent, so the
+// controller manager's is taken instead, unless half the nodes have left that behind too.
 func (c *cluster) newestHeartbeat() time.Time {
-	newest := c.nodes.newestRenewal
-	if lease := c.endpoints.controller.lease; lease != nil {
-		newest = later(newest, lease.Renewed)
+	controller := c.endpoints.controller.lease
+	if controller == nil {
+		return c.nodes.newestRenewal
 	}
-	return newest
+	if !c.engine.options.Saved {
+		return later(c.nodes.newestRenewal, controller.Renewed)
+	}
+	if c.nodes.savedHeartbeat.IsZero() {
+		ahead := 0
+		for lease := range every[*slim.Lease](c, slim.NodeLeases) {
+			if lease.Renewed.Sub(controller.Renewed) > usualControllerLease {
+				ahead++
+			}
+		}
+		c.nodes.savedHeartbeat = controller.Renewed
+		if 2*ahead >= len(c.objects[slim.NodeLeases]) {
+			c.nodes.savedHeartbeat = later(c.nodes.newestRenewal, controller.Renewed)
+		}
+	}
+	return c.nodes.savedHeartbeat
 }

@@ -17,6 +17,8 @@ type nodeIndex struct {
 	zones map[string]*event.Zone
 	// newestRenewal is on a node's clock, and renewalSeenAt on ours.
 	newestRenewal, renewalSeenAt time.Time
+	// savedHeartbeat keeps newestHeartbeat for saved objects, which do not change.
+	savedHeartbeat time.Time
 }
 
 // node is all that refers to one node name.

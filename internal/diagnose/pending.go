@@ -39,7 +39,7 @@ func (k *claimCase) judgePending() {
 	case k.claim.SelectedNode == "" && class != nil && class.WaitsForConsumer:
 		k.judgeWaiting(class)
 	case class == nil && k.claim.Provisioner == "" && k.claim.SelectedNode == "" && k.waiting == nil && k.latestEvent("ProvisioningFailed", nil) == nil:
-		k.reportUnused("Its class cannot be seen, but no driver has been asked for a volume, as is usual until a pod needs one.")
+		k.reportUnasked()
 	case class != nil && class.Provisioner == noProvisioner:
 		k.reportNoVolume("Class " + class.Name + " makes no volumes itself.")
 	default:

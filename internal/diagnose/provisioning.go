@@ -42,6 +42,19 @@ func (k *claimCase) reportUnused(evidence string) {
 	k.report(f)
 }
 
+// reportUnasked is for a claim whose class cannot be seen, and that nothing is known to wait for.
+func (k *claimCase) reportUnasked() {
+	if e := k.latestEvent("WaitForFirstConsumer", nil); e != nil {
+		k.reportUnused(quoteEvent(e))
+		return
+	}
+	f := k.pending("class not visible", "no driver has been asked for a volume, and its class "+k.claim.Class+" cannot be seen", false)
+	f.Severity, f.Evidence = event.Info, []string{"The claim has no provisioner annotation and no selected node."}
+	f.Inferred = []string{"Either the class waits for a pod, which is normal, or it does not exist."}
+	f.Advice, f.Check = "Look at the class.", k.kubectl("", "get", "storageclass", k.claim.Class)
+	k.report(f)
+}
+
 // judgeWaiting is for a WaitForFirstConsumer claim that the scheduler has not chosen a node for.
 func (k *claimCase) judgeWaiting(class *slim.StorageClass) {
 	pod, mode := k.waiting, "Class "+class.Name+" binds on WaitForFirstConsumer."

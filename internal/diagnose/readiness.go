@@ -86,6 +86,9 @@ func (c *cluster) judgeUnreadyPods(j *judgement, s *service) {
 	if !worst.lasting && j.inGrace(oldest) {
 		f.Severity = event.Info
 		f.Inferred = append(f.Inferred, "The pods are less than "+span(j.options().Grace)+" old, and may still be starting.")
+	} else if !j.alarmed(event.NoReadyEndpoints) && worst.cause == nil && !j.upToDate(slim.Pods, pods[0].Key) {
+		j.hold(event.NoReadyEndpoints)
+		return
 	}
 	j.report(f)
 }

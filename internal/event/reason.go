@@ -41,6 +41,7 @@ const (
 	WaitingForConsumer      Reason = "WaitingForConsumer"
 	AttachBlocked           Reason = "AttachBlocked"
 	AttachZoneMismatch      Reason = "AttachZoneMismatch"
+	VolumeBlocksScheduling  Reason = "VolumeBlocksScheduling"
 )
 
 // The reasons of the nodes pane.
@@ -61,7 +62,7 @@ var Reasons = map[Pane][]Reason{
 	Endpoints: {EndpointLag, StaleEndpoint, EndpointBacklog, ControllerStalled, NoReadyEndpoints, PortNotFound},
 	Volumes: {VolumesInDifferentZones, NoNodeInVolumeZone, PinnedToWrongZone, StorageClassMissing, ProvisioningFailed,
 		ProvisionerSilent, SelectedNodeGone, ClaimLost, ClaimMissing, ClaimPending, WaitingForConsumer, AttachBlocked,
-		AttachZoneMismatch},
+		AttachZoneMismatch, VolumeBlocksScheduling},
 	Nodes: {NodeSilent, NodeNotReady, NodeDeleted, NodeLeaving, TrafficToLostNode, ZoneLost, AllNodesLost},
 }
 

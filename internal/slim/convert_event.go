@@ -10,7 +10,7 @@ import (
 // usedEvents gives, for each reason that diagnosis reads, the kind of object that it must be about.
 var usedEvents = map[string]string{
 	"ExternalProvisioning": "PersistentVolumeClaim", "Provisioning": "PersistentVolumeClaim", "ProvisioningFailed": "PersistentVolumeClaim",
-	"FailedBinding": "PersistentVolumeClaim", "VolumeMismatch": "PersistentVolumeClaim",
+	"FailedBinding": "PersistentVolumeClaim", "VolumeMismatch": "PersistentVolumeClaim", "WaitForFirstConsumer": "PersistentVolumeClaim",
 	"ClaimLost": "PersistentVolumeClaim", "ClaimMisbound": "PersistentVolumeClaim",
 
 	"FailedAttachVolume": "Pod", "FailedMount": "Pod", "TriggeredScaleUp": "Pod", "NotTriggerScaleUp": "Pod", "Nominated": "Pod",
@@ -29,7 +29,7 @@ var usedEvents = map[string]string{
 var NoisyEventReasons = []string{
 	"Scheduled", "FailedScheduling", "Pulling", "Pulled", "Created", "Started", "Killing", "Unhealthy", "BackOff", "Failed",
 	"SuccessfulCreate", "SuccessfulDelete", "ScalingReplicaSet", "Completed", "SawCompletedJob", "SuccessfulRescale",
-	"SuccessfulAttachVolume", "WaitForFirstConsumer", "RegisteredNode", "Sync", "Synced", "PolicyViolation", "PolicyApplied",
+	"SuccessfulAttachVolume", "RegisteredNode", "Sync", "Synced", "PolicyViolation", "PolicyApplied",
 }
 
 func (c *Converter) event(e *corev1.Event) Object {

@@ -23,3 +23,8 @@ variants:
   expect:
   - {reason: NodeNotReady, object: Node n2, severity: critical}
   - {reason: TrafficToLostNode, object: Service shop/web, severity: critical, causedBy: NodeNotReady}
+- about: One fast clock does not make the others silent.
+  objects:
+  - {<<: *lease2, spec: {renewTime: 0s ago}}
+  - {kind: Lease, metadata: {namespace: kube-node-lease, name: n3}, spec: {renewTime: "2026-01-05T03:10:00.000000Z"}}
+  - {kind: Lease, metadata: {namespace: kube-system, name: kube-controller-manager}, spec: {leaseDurationSeconds: 15, renewTime: 0s ago}}
