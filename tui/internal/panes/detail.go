@@ -37,6 +37,9 @@ func (s *Scene) Title(u Subject) text.Line {
 	where := text.Cat(text.Bold.Of(object.Path()), text.Faint.Of(" in "), s.Context(context))
 	switch {
 	case u.Finding != nil:
+		if isCluster(u.Finding) {
+			where = text.Cat(text.Faint.Of("in "), s.Context(context))
+		}
 		return text.Cat(s.mark(u.Finding), space, (Tone(u.Finding.Severity) | text.Bold).Of(string(u.Finding.Reason)), space, where)
 	case u.Service != nil:
 		return text.Join(dot, where, text.Faint.Of(u.Service.Cell(u.Column).Dialect))
@@ -160,7 +163,11 @@ func (s *Scene) mention(f *event.Finding, from *event.Finding) text.Line {
 	if f.Context != from.Context {
 		where = s.Context(f.Context)
 	}
-	return text.Join(space, s.mark(f), where, text.Plain.Of(f.Object.Path()+":"), Tone(f.Severity).Of(why(f)))
+	name := f.Object.Path()
+	if isCluster(f) {
+		name = s.Name(f.Context)
+	}
+	return text.Join(space, s.mark(f), where, text.Plain.Of(name+":"), Tone(f.Severity).Of(why(f)))
 }
 
 // causes lists the chain above a finding, from its root down.

@@ -35,7 +35,7 @@ func (s *Scene) newGrid(l *List, rows []Row, current string, width int, zoomed b
 	for _, row := range rows {
 		if f := row.Finding; f != nil {
 			c := s.cells(f)
-			whyWidth = max(whyWidth, text.Join(space, c.context, c.why, c.tags, c.age).Width())
+			whyWidth = max(whyWidth, text.Join(space, c.context, c.shortWhy, c.tags, c.age).Width())
 			if g.serviceOf(f) == nil {
 				continue
 			}
@@ -133,8 +133,8 @@ func (g *grid) row(row Row, current string) text.Line {
 			return s.findingRows([]*event.Finding{f}, g.width)[0]
 		}
 		c = s.cells(f)
-		c.why = text.Cat(c.context.Elide(2*longestColumnName), space, c.why)
-		c.shortWhy = c.why
+		where := c.context.Elide(2 * longestColumnName)
+		c.why, c.shortWhy = text.Cat(where, space, c.why), text.Cat(where, space, c.shortWhy)
 	}
 	line := text.Cat(c.mark, space, s.path(service.Object).Elide(g.objectWidth).Fit(g.objectWidth+2))
 	for i, context := range g.named {

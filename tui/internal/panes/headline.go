@@ -51,7 +51,7 @@ func (s *Scene) Headlines(l *Listing, selected string, width, height int) (lines
 	for i, h := range shown {
 		var hint text.Line
 		if more := len(l.Headlines) - len(shown); more > 0 && i == len(shown)-1 {
-			hint = s.hint(keys.Incident, fmt.Sprintf("+%d", more))
+			hint = s.hint(keys.Incident, fmt.Sprintf("+%d more", more))
 		} else if i == 0 && at < 0 && width >= 100 {
 			hint = s.hint(keys.Incident, "narrows")
 		}
@@ -71,11 +71,10 @@ func (s *Scene) headline(h Headline, hint text.Line, width int) text.Line {
 		impact := text.Cat(text.Faint.Of(" → "), text.Plain.Of(effects))
 		line = text.Cat(line.Elide(max(width*3/5, width-impact.Width())), impact)
 	}
-	aside := text.Join(text.Space(2), hint, text.Soft.Of(s.age(h.Root)))
-	if line.Width()+aside.Width() >= width {
-		aside = hint
+	if aged := text.Cat(line, dot, text.Soft.Of(s.age(h.Root))); aged.Width()+hint.Width() < width {
+		line = aged
 	}
-	line = text.Spread(line, aside, width)
+	line = text.Spread(line, hint, width)
 	if _, current := s.lastSeen(h.Root); !current {
 		return line.Dimmed()
 	}
@@ -94,8 +93,12 @@ func (s *Scene) verdict(l *Listing) text.Line {
 		}
 	}
 	if urgent := l.Counts.Critical + l.Counts.Warning; urgent > 0 && worst != nil {
+		where := s.Name(worst.Context)
+		if !isCluster(worst) {
+			where += " " + worst.Object.Path()
+		}
 		line := text.Cat(Mark(worst.Severity), space,
-			(Tone(worst.Severity) | text.Bold).Of(s.Name(worst.Context)+" "+worst.Object.Path()+": "+why(worst)))
+			(Tone(worst.Severity) | text.Bold).Of(where+": "+why(worst)))
 		if _, current := s.lastSeen(worst); !current {
 			line = line.Dimmed()
 		}

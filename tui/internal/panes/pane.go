@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
@@ -65,22 +66,37 @@ func (s *Scene) Pane(l *List, cursor *Cursor, frame Frame) (lines []text.Line, r
 			top = append(top, heading...)
 		}
 	}
-	shown := cursor.scroll(l, frame.Height-len(top))
-	body := text.Indent(top)
-	rows = slices.Repeat([]int{-1}, len(top))
-	stories, spare := s.stories(l.rowsAt(shown), frame.Height-len(top)-len(shown), width)
+	caption := l.caption(frame.Height, width)
+	room := frame.Height - len(top) - len(caption)
+	shown := cursor.scroll(l, room)
+	stories, spare := s.stories(l.rowsAt(shown), room-len(shown), width)
+	var body []text.Line
+	add := func(row int, lines ...text.Line) {
+		for _, line := range lines {
+			body, rows = append(body, text.Row(line, width, frame.Box.Focused && row == cursor.Index)), append(rows, row)
+		}
+	}
+	add(-1, top...)
+	firstFigure, _ := slices.BinarySearch(shown, len(l.findings)+len(l.hidden))
 	for i, line := range s.draw(l, shown, matrix, cursor.Index, current, width) {
 		// Figures sit at the foot of the pane, where they stay put as findings come and go.
-		if firstFigure := len(l.findings) + len(l.hidden); matrix == nil && shown[i] >= firstFigure && i > 0 && shown[i-1] < firstFigure {
-			body, rows = append(body, make([]text.Line, spare)...), append(rows, slices.Repeat([]int{-1}, spare)...)
+		if i == firstFigure && matrix == nil {
+			add(-1, append(make([]text.Line, max(spare, 0)), caption...)...)
 		}
-		for _, line := range append([]text.Line{line}, stories[i]...) {
-			body = append(body, text.Row(line, width, frame.Box.Focused && shown[i] == cursor.Index))
-			rows = append(rows, shown[i])
-		}
+		add(shown[i], append([]text.Line{line}, stories[i]...)...)
 	}
 	frame.Box.Title, frame.Box.Aside = s.title(l, frame), s.aside(l, cursor, frame, shown)
 	return frame.Box.Draw(text.Pad(body, frame.Height), frame.Width), rows
+}
+
+// caption parts the figures from the findings, in a pane that can spare a line.
+func (l *List) caption(height, width int) []text.Line {
+	const leastHeight = 9
+	words := map[event.Pane]string{event.Endpoints: "lag, last " + wholeMinutes(board.LagWindow), event.Nodes: "nodes by zone"}[l.Pane]
+	if height < leastHeight || words == "" || len(l.overview) == 0 {
+		return nil
+	}
+	return []text.Line{text.Cat(text.Faint.Of("  "+words+" "), text.Border.Repeat('─', width)).Cut(0, width)}
 }
 
 // stories spends a pane's spare lines on the summaries of its causes: on all of them, or on none.

@@ -28,12 +28,16 @@ func (s *Scene) cells(f *event.Finding) findingCells {
 		age:    text.Soft.Of(s.age(f)), dimmed: !current || s.Muted(f),
 	}
 	// Only causes are coloured, so that the eye goes to them and not to their many effects.
-	lead, style, reach := text.Line(nil), Tone(f.Severity), s.reach(f)
+	lead, style := text.Line(nil), Tone(f.Severity)
 	if s.Board.Cause(f) != nil {
 		lead, style = text.Faint.Of("↳ "), text.Plain
 	}
-	c.why = text.Cat(lead, s.Query.LightProse(style.Of(why(f))), text.Soft.Of(reach))
-	c.shortWhy = text.Cat(lead, s.Query.LightProse(style.Of(s.shortZones(f.Context, why(f)))), text.Soft.Of(reach))
+	if isCluster(f) {
+		c.object = text.Soft.Of("whole cluster")
+	}
+	reach, shortReach := s.reach(f)
+	c.why = text.Cat(lead, s.Query.LightProse(style.Of(why(f))), text.Faint.Of(reach))
+	c.shortWhy = text.Cat(lead, s.Query.LightProse(style.Of(s.shortZones(f.Context, why(f)))), text.Faint.Of(shortReach))
 	if !f.Ended.IsZero() {
 		c.why, c.dimmed = text.Soft.Of(lasted(f)+" "+s.age(f)), false
 		c.shortWhy = c.why
@@ -62,13 +66,30 @@ func (s *Scene) mark(f *event.Finding) text.Line {
 	return Mark(f.Severity)
 }
 
-// reach adds what the brief leaves out: a volume's zones, or the Services that a node exposes.
-func (s *Scene) reach(f *event.Finding) string {
+// reach adds what the brief leaves out, in full and in short: a volume's zones, the Services that
+// a node exposes, or the finding's cause.
+func (s *Scene) reach(f *event.Finding) (full, short string) {
 	if f.Pane == event.Volumes && len(f.Zones) > 0 && !strings.Contains(f.Brief, f.Zones[0]) {
-		return " · " + strings.Join(f.Zones, ", ")
+		full = " · zone " + strings.Join(f.Zones, ", ")
+		return full, s.shortZones(f.Context, full)
 	}
+	if services := s.exposed(f); len(services) > 0 {
+		return " → " + text.Some(services, 2), " → " + text.Some(services, 1)
+	}
+	if cause := s.Board.Cause(f); cause != nil && (isCluster(cause) || cause.Object.Name == f.Object.Name) {
+		return " · due to " + string(cause.Reason), ""
+	} else if cause != nil {
+		return " · due to " + cause.Object.Name, ""
+	}
+	return "", ""
+}
+
+// isCluster reports whether a finding is about a whole cluster, and so has no object worth naming.
+func isCluster(f *event.Finding) bool { return f.Object.Namespace == "" && f.Object.Name == f.Context }
+
+func (s *Scene) exposed(f *event.Finding) []string {
 	if f.Object.Kind != "Node" {
-		return ""
+		return nil
 	}
 	var services []string
 	add := func(object event.Ref) {
@@ -82,10 +103,7 @@ func (s *Scene) reach(f *event.Finding) string {
 	for _, related := range f.Related {
 		add(related)
 	}
-	if len(services) == 0 {
-		return ""
-	}
-	return " → " + text.Some(services, 2)
+	return services
 }
 
 func (s *Scene) tags(f *event.Finding) text.Line {
