@@ -61,6 +61,7 @@ func (c *cluster) serviceChanged(s *service) {
 	if !c.markEverything {
 		c.mark(serviceTopic, s.key)
 		c.engine.touch(c.subject(backendsTopic, s.key))
+		c.exportedBackendsChanged(s.key)
 	}
 }
 

@@ -45,7 +45,6 @@ func (c *cluster) judgeExport(j *judgement, a exportAPI, key slim.Key) {
 		return
 	}
 	if x.site.Export != nil {
-		j.follow(c.subject(backendsTopic, key))
 		x.Assessment = x.view.Assess(x.site)
 		x.judgeOwnExport()
 	}

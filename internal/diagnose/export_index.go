@@ -158,6 +158,19 @@ func (c *cluster) indexCopy(old, current *slim.EndpointSlice) {
 	}
 }
 
+// exportedBackendsChanged marks a Service's exports, unless they are healthy and still have a
+// backend: the churn of a rollout then costs them nothing.
+func (c *cluster) exportedBackendsChanged(key slim.Key) {
+	for a := range exportAPICount {
+		if c.objects[a.exports()][key] == nil {
+			continue
+		}
+		if told := c.exports.apis[a].cells[key].told; told.State != event.CellExported || !told.Serving || c.backendsOf(key) != present {
+			c.mark(a.topic(), key)
+		}
+	}
+}
+
 // markInSet has one Service judged in every cluster of this one's set.
 func (c *cluster) markInSet(a exportAPI, key slim.Key) {
 	c.markIndexed(a.topic(), key)

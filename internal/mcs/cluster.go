@@ -152,4 +152,7 @@ type Site struct {
 	NoBackends bool
 	// BadProbe is the Shape.BadProbe of any pod that the Service selects.
 	BadProbe string
+
+	// detected is set by Share, and spares each peer's judgement from looking for the dialect again.
+	detected *Dialect
 }

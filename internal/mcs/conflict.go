@@ -50,6 +50,7 @@ type Shared struct {
 func Share(sites []*Site) *Shared {
 	shared := &Shared{sites: sites}
 	for _, s := range sites {
+		s.detected = s.detect()
 		switch {
 		case s.Unreadable:
 			shared.Unseen = append(shared.Unseen, s.Cluster.Context)

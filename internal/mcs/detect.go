@@ -57,6 +57,13 @@ func containsAny(text string, parts []string) bool {
 // Dialect is the implementation that handles the site's export: the one that its API group or its
 // objects point to, else the one that runs in the cluster.
 func (s *Site) Dialect() *Dialect {
+	if s.detected != nil {
+		return s.detected
+	}
+	return s.detect()
+}
+
+func (s *Site) detect() *Dialect {
 	if dialect, fixed := dialectOfAPI[s.API]; fixed {
 		return dialect
 	}
