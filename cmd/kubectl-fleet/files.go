@@ -14,6 +14,7 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/diagnose"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/dump"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/live"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
 )
 
@@ -83,6 +84,7 @@ func (a *app) diagnoseFiles() (savedFleet, error) {
 	if err != nil {
 		return savedFleet{}, err
 	}
+	live.KeepMemoryLow()
 	var batches []slim.Batch
 	var names []string
 	newest, err := dump.Read(a.files.paths, a.In, func(batch slim.Batch) {

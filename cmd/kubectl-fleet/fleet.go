@@ -81,6 +81,7 @@ type session struct {
 }
 
 func (a *app) start(ctx context.Context, f *fleet) session {
+	live.KeepMemoryLow()
 	options := a.diagnosisOptions()
 	options.Clustersets = f.clustersets
 	watcher := watch.New(f.contexts, watch.Options{Namespace: a.namespace()})
