@@ -106,6 +106,8 @@ func TestHelpAndVersionNeedNothing(t *testing.T) {
 	o.run(t, "--help").expect(t, 0, "kubectl fleet COMMAND", "Examples:", "status", "--contexts")
 	o.run(t, "help", "status").expect(t, 0, "kubectl fleet status [flags]", "Exit codes")
 	o.run(t, "version").expect(t, 0, "kubectl fleet v")
+	o.run(t, "--version").expect(t, 0, "kubectl fleet v")
+	o.run(t, "--read-only", "--kubeconfig", "missing", "rbac", "--actions").expect(t, 0, "kind: ClusterRole", "- patch")
 }
 
 func TestChoosingContexts(t *testing.T) {

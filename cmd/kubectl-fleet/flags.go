@@ -51,13 +51,8 @@ type writeFlags struct {
 
 // addWriteFlags gives cmd the flags of a command that can change a cluster.
 func (a *app) addWriteFlags(cmd *cobra.Command) {
-	a.addReadOnlyFlag(cmd)
 	cmd.Flags().StringArrayVar(&a.write.protect, "protect", nil, "Contexts in which any change needs the context's name typed, as a `list` like --contexts")
 	_ = cmd.RegisterFlagCompletionFunc("protect", a.completeContexts)
-}
-
-func (a *app) addReadOnlyFlag(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&a.write.readOnly, "read-only", false, "Refuse every write")
 }
 
 // duration is a flag that refuses a negative length of time, and reads a bare number as seconds,

@@ -46,7 +46,7 @@ func flagsIn(cmd *cobra.Command, section string) *pflag.FlagSet {
 	for _, flags := range []*pflag.FlagSet{cmd.LocalFlags(), cmd.InheritedFlags()} {
 		flags.VisitAll(func(flag *pflag.Flag) {
 			own := append(flag.Annotations[sectionAnnotation], sectionOwn)[0]
-			if own == section && flag.Name != "help" && !flag.Hidden {
+			if own == section && flag.Annotations[cobra.FlagSetByCobraAnnotation] == nil && !flag.Hidden {
 				listed.AddFlag(flag)
 			}
 		})

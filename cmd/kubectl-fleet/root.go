@@ -38,6 +38,7 @@ it does what "status" does instead.`,
 		Annotations:       map[string]string{cobra.CommandDisplayNameAnnotation: displayName},
 		Args:              a.morePaths(noUnknownCommand),
 		ValidArgsFunction: a.completePaths,
+		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: a.prepare,
@@ -48,6 +49,7 @@ it does what "status" does instead.`,
 	root.SetErr(a.ErrOut)
 	root.PersistentFlags().StringVar(&a.configPath, "config", "", "Configuration `file` (default $XDG_CONFIG_HOME/kubectl-fleet/config.yaml)")
 	root.PersistentFlags().IntVarP(&a.verbosity, "v", "v", 0, "Log `level`, as in kubectl. Under the live view, logs go to a file")
+	root.PersistentFlags().BoolVar(&a.write.readOnly, "read-only", false, "Refuse every write to a cluster")
 	root.Flags().BoolVar(&a.view.noRecord, "no-record", false, "Do not record")
 	a.addViewFlags(root)
 	a.addFileFlags(root)
@@ -57,6 +59,7 @@ it does what "status" does instead.`,
 	addGroup(root, groupAct, "Mend:", newPinZoneCommand(a), newReExportCommand(a), newUndoCommand(a))
 	addGroup(root, groupReview, "Review:", newReplayCommand(a), newReportCommand(a), newRecordingsCommand(a))
 	addGroup(root, groupSetUp, "Set up:", newRBACCommand(a), newCompletionCommand(a), newVersionCommand(a))
+	root.SetVersionTemplate(versionLine())
 	setUpHelp(root)
 	return root
 }
@@ -66,6 +69,11 @@ func addGroup(root *cobra.Command, id, title string, commands ...*cobra.Command)
 	for _, cmd := range commands {
 		cmd.GroupID = id
 		root.AddCommand(cmd)
+		// A shell alias may give --kubeconfig to every command, also to those that read none.
+		if cmd.Flags().Lookup("kubeconfig") == nil {
+			cmd.Flags().String("kubeconfig", "", "")
+			_ = cmd.Flags().MarkHidden("kubeconfig")
+		}
 	}
 }
 

@@ -57,7 +57,6 @@ Exit codes:
 	a.addASCIIFlag(cmd)
 	a.addThresholdFlags(cmd)
 	a.addClusterFlags(cmd)
-	a.addReadOnlyFlag(cmd)
 	return cmd
 }
 
@@ -81,7 +80,7 @@ func (a *app) runStatus(ctx context.Context) error {
 }
 
 // printMargin is the part of --request-timeout that is kept for printing.
-const printMargin = 100 * time.Millisecond
+const printMargin = 250 * time.Millisecond
 
 func (a *app) lookAt(ctx context.Context, f *fleet) error {
 	options := live.LookOptions{Contexts: f.names(), Observe: a.look.observe}

@@ -22,6 +22,10 @@ func version() string {
 	return "v0.0.0-devel"
 }
 
+func versionLine() string {
+	return fmt.Sprintf("%s %s (%s, %s/%s)\n", displayName, version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
 func newVersionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:         "version",
@@ -30,7 +34,7 @@ func newVersionCommand(a *app) *cobra.Command {
 		Args:        noArguments,
 		Annotations: map[string]string{withoutConfig: "true"},
 		RunE: func(*cobra.Command, []string) error {
-			_, err := fmt.Fprintf(a.Out, "%s %s (%s, %s/%s)\n", displayName, version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			_, err := fmt.Fprint(a.Out, versionLine())
 			return err
 		},
 	}

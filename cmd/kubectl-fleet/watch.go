@@ -38,7 +38,6 @@ to leave running.`,
 	a.addASCIIFlag(cmd)
 	a.addThresholdFlags(cmd)
 	a.addClusterFlags(cmd)
-	a.addReadOnlyFlag(cmd)
 	return cmd
 }
 

@@ -251,3 +251,14 @@ func TestStreamTellsEachChangeOnce(t *testing.T) {
 		t.Errorf("got %v:\n%s", err, out.String())
 	}
 }
+
+func TestStreamedJSONHasTheDocumentsShapes(t *testing.T) {
+	var out strings.Builder
+	stream := Stream{Out: &out, Settings: settings{}}
+	err := stream.WriteJSON([]event.Event{state("eu-1", event.Live), claim(event.Warning, "known")})
+	first, second, _ := strings.Cut(out.String(), "\n")
+	if err != nil || first != `{"time":"2026-01-05T03:00:00Z","type":"cluster","cluster":{"context":"eu-1","state":"live","message":"","gaps":[]}}` ||
+		!strings.HasSuffix(second, `"evidence":[],"advice":"","actions":[],"muted":true}}`+"\n") {
+		t.Errorf("got %v:\n%s", err, out.String())
+	}
+}

@@ -29,10 +29,15 @@ func (s *Stream) WriteJSON(events []event.Event) error {
 		if e.Finding != nil {
 			e.Finding = forOutput(e.Finding, s.Settings, e.Time)
 		}
+		line := struct {
+			event.Event
+			Cluster *cluster `json:"cluster,omitempty"`
+		}{Event: e}
 		if e.Cluster != nil {
-			e.Cluster = markAccepted(e.Cluster, s.Settings)
+			c := markAccepted(e.Cluster, s.Settings)
+			line.Cluster = &cluster{Cluster: c, Message: c.Message, Gaps: c.Gaps}
 		}
-		if err := encoder.Encode(e); err != nil {
+		if err := encoder.Encode(line); err != nil {
 			return err
 		}
 	}
