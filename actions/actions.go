@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/journal"
@@ -21,6 +22,8 @@ type Options struct {
 	Clustersets map[string]string
 	// Protected says in which contexts any change needs the context's name typed. Nil means in none.
 	Protected func(context string) bool
+	// RequestTimeout bounds each request. Zero means 20 s.
+	RequestTimeout time.Duration
 	// Journal defaults to the user's.
 	Journal *journal.Journal
 }
@@ -47,7 +50,7 @@ func (p *planner) connect(ctx context.Context, name string) (*client, error) {
 	if found == nil {
 		return nil, fmt.Errorf("there is no context named %q", name)
 	}
-	c, err := connect(ctx, found)
+	c, err := connect(ctx, found, p.RequestTimeout)
 	if err != nil {
 		return nil, fmt.Errorf("context %s: %w", name, err)
 	}

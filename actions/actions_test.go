@@ -283,3 +283,18 @@ func TestUndoPrefersTheSelectedObjectAndThenGoesBack(t *testing.T) {
 		t.Errorf("got %q", refusal)
 	}
 }
+
+func TestADeadContextIsAPeerOnlyWhileAnExporterIsUnaccountedFor(t *testing.T) {
+	b := newBench(t)
+	dead := sim.New(sim.Options{Name: "dead"})
+	dead.Fail(nil, http.StatusUnauthorized)
+	b.Planner = New(Options{Contexts: []*kubeconfig.Context{kubeconfig.FromREST("east", b.REST()), kubeconfig.FromREST("dead", dead.REST())}})
+	if got := b.plan(reExportWeb).Preview(); got.Refusal != "" {
+		t.Errorf("alone: %+v", got)
+	}
+	b.Install(slim.SIGImports)
+	b.Put(fixture.Import(slim.SIGImports, "db", "web", "cluster-1", "cluster-2"))
+	if got := b.plan(reExportWeb).Preview(); got.Verdict.Judgement != plan.Unknown || !got.Forceable {
+		t.Errorf("with other exporters: %+v", got)
+	}
+}

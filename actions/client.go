@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -23,7 +24,7 @@ import (
 )
 
 const (
-	requestTimeout = 20 * time.Second
+	defaultTimeout = 20 * time.Second
 	pageSize       = "500"
 )
 
@@ -39,10 +40,11 @@ func (e endpoint) String() string { return strings.TrimSuffix(e.plural+"."+e.gro
 // client reads and writes one cluster.
 type client struct {
 	*kubeconfig.Context
-	rest *rest.RESTClient
+	rest    *rest.RESTClient
+	timeout time.Duration
 }
 
-func connect(ctx context.Context, target *kubeconfig.Context) (*client, error) {
+func connect(ctx context.Context, target *kubeconfig.Context, timeout time.Duration) (*client, error) {
 	if err := target.Authenticate(ctx); err != nil {
 		return nil, err
 	}
@@ -54,7 +56,7 @@ func connect(ctx context.Context, target *kubeconfig.Context) (*client, error) {
 	config.ContentType, config.AcceptContentTypes = runtime.ContentTypeJSON, runtime.ContentTypeJSON
 	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
 	restClient, err := rest.UnversionedRESTClientFor(config)
-	return &client{target, restClient}, err
+	return &client{target, restClient, cmp.Or(timeout, defaultTimeout)}, err
 }
 
 // request leaves the name to the rest package, which refuses one that would leave its path segment.
@@ -63,7 +65,7 @@ func (c *client) request(method string, at endpoint, key slim.Key) *rest.Request
 	if at.group == "" {
 		prefix = "/api/" + at.version
 	}
-	request := c.rest.Verb(method).AbsPath(prefix).NamespaceIfScoped(key.Namespace, key.Namespace != "").Resource(at.plural).Timeout(requestTimeout)
+	request := c.rest.Verb(method).AbsPath(prefix).NamespaceIfScoped(key.Namespace, key.Namespace != "").Resource(at.plural).Timeout(c.timeout)
 	if key.Name != "" {
 		request.Name(key.Name)
 	}
@@ -173,7 +175,7 @@ func (c *client) listCustom(ctx context.Context, r slim.Resource, at endpoint, n
 type served struct{ metav1.APIGroupList }
 
 func (c *client) discover(ctx context.Context) (*served, error) {
-	return fetch[served](ctx, c.rest.Get().AbsPath("/apis").Timeout(requestTimeout))
+	return fetch[served](ctx, c.rest.Get().AbsPath("/apis").Timeout(c.timeout))
 }
 
 // endpoints gives the versions of a resource's group that we can read, the preferred one first.

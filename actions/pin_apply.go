@@ -29,25 +29,25 @@ func placementWrite(w *workload, from, to journal.Placement, partition partition
 	patch := mergePatch{}
 	for key := range from.NodeSelector {
 		if _, kept := to.NodeSelector[key]; !kept {
-			patch.set(nil, w.podSpecPath("nodeSelector", key)...)
+			patch = patch.with(nil, w.podSpecPath("nodeSelector", key)...)
 		}
 	}
 	for key, value := range to.NodeSelector {
 		if had, found := from.NodeSelector[key]; !found || had != value {
-			patch.set(value, w.podSpecPath("nodeSelector", key)...)
+			patch = patch.with(encode(value), w.podSpecPath("nodeSelector", key)...)
 		}
 	}
 	if !equality.Semantic.DeepEqual(from.Affinity, to.Affinity) {
-		patch.set(to.Affinity, w.podSpecPath(requiredAffinity...)...)
+		patch = patch.with(encode(to.Affinity), w.podSpecPath(requiredAffinity...)...)
 	}
 	before, after := placementYAML(from), placementYAML(to)
 	const partitionYAML = "updateStrategy:\n  rollingUpdate:\n    partition: 0\n"
 	switch {
 	case partition.set:
-		patch.set(0, "spec", "updateStrategy", "rollingUpdate", "partition")
+		patch = patch.with(encode(0), "spec", "updateStrategy", "rollingUpdate", "partition")
 		after += partitionYAML
 	case partition.unset:
-		patch.set(nil, "spec", "updateStrategy", "rollingUpdate")
+		patch = patch.with(nil, "spec", "updateStrategy", "rollingUpdate")
 		before += partitionYAML
 	}
 	return &write{
@@ -62,9 +62,7 @@ func placementYAML(p journal.Placement) string {
 		text = toYAML(journal.Placement{NodeSelector: p.NodeSelector})
 	}
 	if p.Affinity != nil {
-		affinity := mergePatch{}
-		affinity.set(p.Affinity, requiredAffinity...)
-		text += toYAML(affinity)
+		text += toYAML(mergePatch{}.with(encode(p.Affinity), requiredAffinity...))
 	}
 	return text
 }

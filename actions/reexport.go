@@ -71,17 +71,29 @@ func (a *reExport) read(ctx context.Context) error {
 	site.readService(ctx)
 	site.readBackends(ctx)
 	others := a.planner.readOthers(ctx, site.Name(), site.API, site.key)
-	a.peers = mcs.Peers(site.Site, others)
-	var strangers []string
+	a.choosePeers(others)
+	return ctx.Err()
+}
+
+// choosePeers leaves out a context that cannot be read, unless something suggests that it is a
+// peer: most kubeconfigs have a dead one, and --force must not become a habit.
+func (a *reExport) choosePeers(others []mcs.Site) {
+	a.peers = mcs.Peers(a.site.Site, others)
+	var strangers []mcs.Site
+	var names []string
 	for _, other := range others {
 		if other.Unreadable && !slices.ContainsFunc(a.peers, func(peer mcs.Site) bool { return peer.Cluster == other.Cluster }) {
-			strangers = append(strangers, other.Cluster.Context)
+			strangers, names = append(strangers, other), append(names, other.Cluster.Context)
 		}
 	}
-	if len(strangers) > 0 {
-		a.warn("Not read, and not known to share this export: %s. If any does, say so with --clusterset.", someOf(strangers))
+	switch unseen := mcs.ReExport(a.site.Site, a.peers).Unseen; {
+	case len(strangers) == 0:
+	case len(unseen) > 0:
+		a.peers = append(a.peers, strangers...)
+		a.warn("%s shares this export and was not found, so it may be among those that cannot be read: %s.", someOf(unseen), someOf(names))
+	default:
+		a.warn("Not read, and not known to share this export: %s. If any does, say so with --clusterset.", someOf(names))
 	}
-	return ctx.Err()
 }
 
 func someOf(names []string) string {
@@ -173,13 +185,13 @@ func annotationWrite(e *export, key, from, to string) *write {
 		}
 		return toYAML(map[string]map[string]string{"annotations": {key: value}})
 	}
-	patch := mergePatch{}
-	if patch.set(to, "metadata", "annotations", key); to == "" {
-		patch.set(nil, "metadata", "annotations", key)
+	var value []byte
+	if to != "" {
+		value = encode(to)
 	}
 	return &write{
 		Step: plan.Step{Description: fmt.Sprintf("Annotate %s %s", e.at, e.key()), Diff: diff(text(from), text(to))},
-		verb: verbPatch, at: e.at, key: e.key(), uid: e.UID, patch: patch,
+		verb: verbPatch, at: e.at, key: e.key(), uid: e.UID, patch: mergePatch{}.with(value, "metadata", "annotations", key),
 	}
 }
 

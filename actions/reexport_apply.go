@@ -82,7 +82,7 @@ func (c *change) tryCreate(ctx context.Context, create *write) (message, waiting
 	switch {
 	case err == nil:
 		return fmt.Sprintf("Created export %s again.", create.key), "", nil
-	case refusedByServer(err) && !apierrors.IsAlreadyExists(err) && !apierrors.IsTooManyRequests(err):
+	case refusedByServer(err) && !apierrors.IsAlreadyExists(err) && !apierrors.IsTooManyRequests(err) && !apierrors.IsUnauthorized(err):
 		return "", "", fmt.Errorf("the export was deleted, and could not be created again: %w", err)
 	}
 	return "", "the server to take the export: " + err.Error(), nil

@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -48,7 +49,7 @@ func (p *planner) readOthers(ctx context.Context, target string, api slim.Resour
 		group.Go(func() {
 			defer func() { <-slots }()
 			r := siteReader{Site: p.newSite(other.Name(), api), key: key}
-			r.Unreadable = r.readPeer(ctx, other) != nil
+			r.Unreadable = r.readPeer(ctx, other, p.RequestTimeout) != nil
 			sites[i] = r.Site
 		})
 	}
@@ -56,11 +57,11 @@ func (p *planner) readOthers(ctx context.Context, target string, api slim.Resour
 	return sites
 }
 
-func (r *siteReader) readPeer(ctx context.Context, peer *kubeconfig.Context) (err error) {
-	if r.client, err = connect(ctx, peer); err != nil {
+func (r *siteReader) readPeer(ctx context.Context, peer *kubeconfig.Context, timeout time.Duration) (err error) {
+	if r.client, err = connect(ctx, peer, timeout); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, peerPatience)
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(timeout, peerPatience))
 	defer cancel()
 	if r.apis, err = r.discover(ctx); err != nil || len(r.apis.endpoints(r.API))+len(r.apis.endpoints(slim.KarmadaClusters)) == 0 {
 		return err

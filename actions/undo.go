@@ -77,7 +77,7 @@ func choose(entries []journal.Entry, request plan.Request) (journal.Entry, error
 		return !e.Undoable() || request.Context != "" && e.Context != request.Context
 	})
 	if len(entries) == 0 {
-		return journal.Entry{}, fmt.Errorf("there is nothing to undo in %s", cmp.Or(request.Context, "any context"))
+		return journal.Entry{}, fmt.Errorf("there is nothing to undo in %s; see \"kubectl fleet undo --list\"", cmp.Or(request.Context, "any context"))
 	}
 	return entries[max(0, slices.IndexFunc(entries, func(e journal.Entry) bool { return concerns(e, request.Target) }))], nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -51,10 +52,9 @@ func (w *write) request(c *client, resourceVersion string, dryRun []string) *res
 	var request *rest.Request
 	switch w.verb {
 	case verbPatch:
-		patch := w.patch.clone()
-		patch.set(w.uid, "metadata", "uid")
+		patch := w.patch.with(encode(w.uid), "metadata", "uid")
 		if resourceVersion != "" {
-			patch.set(resourceVersion, "metadata", "resourceVersion")
+			patch = patch.with(encode(resourceVersion), "metadata", "resourceVersion")
 		}
 		request = c.request("PATCH", w.at, w.key).SetHeader("Content-Type", string(types.MergePatchType)).Body(encode(patch)).Param("fieldManager", fieldManager)
 	case verbDelete:
@@ -132,28 +132,28 @@ func encode[T any](value T) []byte {
 	return data
 }
 
-// mergePatch is a JSON merge patch: null removes a field, and a list is replaced whole.
-type mergePatch map[string]any
+// mergePatch is a JSON merge patch, as the fields that it sets. A list is replaced whole.
+type mergePatch []patchField
 
-func (p mergePatch) set(value any, path ...string) {
-	for _, field := range path[:len(path)-1] {
-		if p[field] == nil {
-			p[field] = mergePatch{}
-		}
-		p, _ = p[field].(mergePatch)
-	}
-	p[path[len(path)-1]] = value
+// patchField removes the field when its value is nil.
+type patchField struct {
+	path  []string
+	value json.RawMessage
 }
 
-func (p mergePatch) clone() mergePatch {
-	clone := mergePatch{}
-	for field, value := range p {
-		if nested, ok := value.(mergePatch); ok {
-			value = nested.clone()
+func (p mergePatch) with(value json.RawMessage, path ...string) mergePatch {
+	return append(slices.Clip(p), patchField{path, value})
+}
+
+func (p mergePatch) MarshalJSON() ([]byte, error) {
+	fields := map[string]mergePatch{}
+	for _, field := range p {
+		if len(field.path) == 0 {
+			return field.value.MarshalJSON()
 		}
-		clone[field] = value
+		fields[field.path[0]] = fields[field.path[0]].with(field.value, field.path[1:]...)
 	}
-	return clone
+	return json.Marshal(fields)
 }
 
 // poll calls done, ever less often, until it reports true or ctx ends.

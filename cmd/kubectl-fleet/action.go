@@ -32,15 +32,18 @@ func (a *app) addActionFlags(cmd *cobra.Command, f *actionFlags) {
 	flags.Lookup("context").Usage = "The context to change, by `name` or alias (default the current one)"
 	flags.Lookup("contexts").Usage = "Where to look for an export's peers, as a `list` of names, globs, /regex/, @groups and ^exclusions (default all)"
 	flags.Lookup("namespace").Usage = "The object's namespace, by `name` (default the context's)"
-	flags.Lookup("all-namespaces").Hidden, flags.Lookup("request-timeout").Hidden = true, true
+	flags.Lookup("request-timeout").Usage = "The longest that one request may take (default 20s)"
+	flags.Lookup("all-namespaces").Hidden = true
+	f.wait = defaultWait
+	flags.Var(&duration{&f.wait}, "wait", "How long to wait for recovery; 0 skips it")
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	if f.request.Action == event.Undo {
 		flags.BoolVar(&f.request.Force, "force", false, "Restore an export even though its context now has another address")
+		// An undo has no recovery to wait for, but a script may give every action the same flags.
+		flags.Lookup("wait").Hidden = true
 		return
 	}
-	f.wait = defaultWait
 	flags.BoolVar(&f.request.Force, "force", false, "Go ahead although the verdict is useless, harmful or unknown")
-	flags.Var(&duration{&f.wait}, "wait", "How long to wait for recovery; 0 skips it")
 }
 
 func newPinZoneCommand(a *app) *cobra.Command {

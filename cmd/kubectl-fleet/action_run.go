@@ -24,7 +24,7 @@ func (a *app) newPlanner(loaded *kubeconfig.Config, patterns []string) (plan.Pla
 	if err != nil {
 		return nil, err
 	}
-	options := actions.Options{Contexts: contexts, Protected: a.protected()}
+	options := actions.Options{Contexts: contexts, Protected: a.protected(), RequestTimeout: a.cluster.requestTimeout}
 	if options.Clustersets, err = a.clustersets(loaded.Names()); err != nil {
 		return nil, err
 	}

@@ -46,8 +46,9 @@ type PinResult struct {
 func Pin(in PinInput) PinResult {
 	p := pinning{scene: newScene(in.Input), in: in}
 	p.now = p.result()
-	p.others = locateAll(in.Others, p.nodes)
-	p.all = slices.Concat(p.volumes, p.others)
+	// Another ordinal's claim that has no volume to stand beside is no worse off for a pin.
+	others := slices.DeleteFunc(locateAll(in.Others, p.nodes), func(v Volume) bool { return v.State == Missing || v.State == Static })
+	p.all = slices.Concat(p.volumes, others)
 	p.Choices = p.choices()
 	if p.Zone = in.Zone; p.Zone == "" {
 		p.Zone = p.bestZone()
@@ -72,9 +73,9 @@ func Pin(in PinInput) PinResult {
 type pinning struct {
 	*scene
 	PinResult
-	in          PinInput
-	now         Result
-	others, all []Volume
+	in  PinInput
+	now Result
+	all []Volume
 }
 
 func verdict(judgement plan.Judgement, why, instead string) plan.Verdict {

@@ -39,6 +39,7 @@ func TestPinVerdict(t *testing.T) {
 		{"missing class", PinInput{Input: pod(nil, Mount{Name: "x", Claim: &slim.Claim{Phase: corev1.ClaimPending}}), Zone: "a"}, plan.Useless, "a", "no storage class"},
 		{"already fits", PinInput{Input: pod(nil, inA)}, plan.Useless, "a", "only takes nodes away"},
 		{"ordinals together", PinInput{Input: pod(wrong, inA), Others: []Mount{inA, waiting("x", "")}}, plan.Helps, "a", ""},
+		{"ordinal whose claim is gone", PinInput{Input: pod(wrong, inA), Others: []Mount{{Name: "x"}}}, plan.Helps, "a", ""},
 		{"ordinals apart", PinInput{Input: pod(wrong, inA), Others: []Mount{inB}}, plan.Harmful, "a", "strand"},
 		{"new ordinal follows the old", PinInput{Input: pod(selecting(zoneKey, "z"), waiting("x", "")), Others: []Mount{inB}}, plan.Helps, "b", ""},
 		{"ordinal unseen", PinInput{Input: pod(wrong, inA), Others: []Mount{{Name: "x", Unseen: true}}}, plan.Unknown, "a", ""},
