@@ -10,7 +10,7 @@ build:
 test:
 	@if $(INSTALL); then skipped=; elif [ "$$CI" = true ]; then exit 1; else skipped=-short; fi; \
 	go test -count=1 -timeout=20m $$skipped $(TESTFLAGS) ./... || exit; \
-	[ -z "$$skipped" ] || { echo "The e2e tests were SKIPPED, because" >&2; $(INSTALL) 2>&1 | head -n 1 >&2; }
+	[ -z "$$skipped" ] || { echo "The e2e tests against real control planes were SKIPPED, because" >&2; $(INSTALL) 2>&1 | head -n 1 >&2; }
 
 lint:
 	lint=$$($(INSTALL) golangci-lint) && "$$lint" run ./...
