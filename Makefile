@@ -41,3 +41,7 @@ krew-index:
 
 docs-commands:
 	go test ./cmd/kubectl-fleet -run TestCommandReferenceIsCurrent -count=1 -update
+
+.PHONY: faults
+faults:
+	go test ./watch -count=1 -run TestFaults -faults 1000 -seed $(or $(SEED),1)

@@ -56,9 +56,7 @@ func (c *cluster) run(ctx context.Context) {
 			c.disconnect()
 			c.report(slim.Connection{State: event.Stale, Cause: event.CauseStalled, Message: "reconnecting after a pause", SameAs: c.reported.SameAs})
 		}
-		if c.context.Reload() {
-			c.failures = 0
-		}
+		c.reload()
 		began := time.Now()
 		err := c.visit(ctx)
 		switch {
@@ -73,6 +71,23 @@ func (c *cluster) run(ctx context.Context) {
 		default:
 			c.waitUntil(ctx, c.fail(err, began), retryAfter(err))
 		}
+	}
+}
+
+// reload takes up a changed kubeconfig, which may mean other rights or another cluster.
+func (c *cluster) reload() bool {
+	if !c.context.Reload() {
+		return false
+	}
+	c.failures = 0
+	c.standing.doubt()
+	c.retryStreams()
+	return true
+}
+
+func (c *cluster) retryStreams() {
+	for _, s := range c.streams {
+		s.retry.send()
 	}
 }
 
@@ -224,8 +239,7 @@ func (c *cluster) waitUntil(ctx context.Context, next time.Time, atLeast time.Du
 		if !sleep(ctx, wait, c.wake) {
 			return
 		}
-		if c.context.Reload() {
-			c.failures = 0
+		if c.reload() {
 			return
 		}
 	}

@@ -43,14 +43,10 @@ func (s *standing) last() *identity {
 	return id
 }
 
-func (s *standing) current() *identity {
-	if id, connected, _, _ := s.view(); connected {
-		return id
-	}
-	return nil
+func (s *standing) reachable() bool {
+	_, connected, _, _ := s.view()
+	return connected
 }
-
-func (s *standing) reachable() bool { return s.current() != nil }
 
 // settle records an election, and reports whether it changed this context's role.
 func (s *standing) settle(leading bool, twins []*cluster) bool {

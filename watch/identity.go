@@ -31,9 +31,9 @@ type sight struct {
 	allPods  bool
 }
 
-// identify runs once per connection. Only an answer that is no refusal can make it fail.
+// identify runs once per connection. A UID that cannot be read is no failure.
 func (c *cluster) identify(ctx context.Context) error {
-	if c.standing.current() != nil && c.standing.current().server == c.context.Server() {
+	if c.standing.reachable() {
 		return nil
 	}
 	id := &identity{cluster: c, server: c.context.Server(), learned: time.Now(), turn: newTurn(), witnesses: map[string]string{}}

@@ -3,7 +3,6 @@ package watch
 import (
 	"context"
 	"net/http"
-	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
 )
@@ -15,12 +14,10 @@ func (s *stream) denied(ctx context.Context, failure *slim.Failure) {
 		s.widely, s.failures = failure, 0
 		return
 	}
-	for {
-		wait := backoff(s.failures, maxRetry, deniedRetry)
-		s.coverage.failed(scope(s.tried), &slim.Failure{Cause: failure.Cause, Message: failure.Message, NextRetry: time.Now().Add(wait)}, s.widely)
-		if !sleep(ctx, wait, nil) {
-			return
-		}
+	// This is a lasting state, so it is said once, and not with the time of every retry.
+	s.coverage.failed(scope(s.tried), failure, s.widely)
+	for ctx.Err() == nil {
+		sleep(ctx, backoff(s.failures, maxRetry, deniedRetry), s.retry)
 		if s.widely != nil && s.mayWiden(ctx) {
 			s.widely = nil
 			return

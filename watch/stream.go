@@ -20,6 +20,8 @@ type stream struct {
 	resource slim.Resource
 	coverage coverage
 	progress progress
+	// retry is the user's wish to try again now.
+	retry signal
 
 	// The rest belongs to run.
 	decoder *wire.Decoder
@@ -39,7 +41,7 @@ type stream struct {
 }
 
 func newStream(c *cluster, resource slim.Resource) *stream {
-	return &stream{cluster: c, resource: resource, coverage: coverage{cluster: c, resource: resource, turn: newTurn()}}
+	return &stream{cluster: c, resource: resource, retry: newSignal(), coverage: coverage{cluster: c, resource: resource, turn: newTurn()}}
 }
 
 // reset is for when the reader has emptied this cluster. No session may be running.
@@ -127,7 +129,7 @@ func (s *stream) recover(ctx context.Context, err error) {
 	case mustRelist(err):
 		s.resumable = false
 		if s.failures < quietAttempts {
-			s.coverage.lapse(catchingUp)
+			s.coverage.listStarted(scope(s.tried), nil)
 			return
 		}
 	case errors.Is(err, errStalled):
@@ -160,7 +162,8 @@ func (s *stream) recover(ctx context.Context, err error) {
 		failure.NextRetry = time.Now().Add(wait)
 		s.coverage.failed(scope(s.selection()), failure, s.widely)
 	}
-	sleep(ctx, wait, nil)
+	sleep(ctx, retryAfter(err), nil)
+	sleep(ctx, wait-retryAfter(err), s.retry)
 }
 
 // essential resources are in every cluster that we can diagnose. To take one for empty because

@@ -43,7 +43,7 @@ func TestWatches(t *testing.T) {
 		thaw()
 		r.pass(time.Second)
 		expect(t, "pods", v.holds(slim.Pods), "a")
-		expect(t, "changes", v.told("pods "), "Failed Loading, ListStarted, Listed")
+		expect(t, "changes", v.told("pods "), "ListStarted, Listed")
 	})
 	inFakeTime(t, "one that cannot be reopened is a gap, and resumes", func(t *testing.T) {
 		server := newServer()
@@ -153,10 +153,13 @@ func TestRights(t *testing.T) {
 	})
 	inFakeTime(t, "a right to list but not to watch is a gap", func(t *testing.T) {
 		server := newServer()
-		server.Fail(sim.Watches("nodes"), http.StatusForbidden)
+		grant := server.Fail(sim.Watches("nodes"), http.StatusForbidden)
 		r, v := watchLoaded(t, server)
 		r.pass(10 * time.Minute)
-		expect(t, "changes", v.told("nodes "), "Failed Forbidden")
+		expect(t, "changes", v.told("nodes ")+v.coverage[slim.Nodes], "Failed Forbidden")
+		grant()
+		r.Reconnect("eu")
+		r.awaitCoverage(v, time.Second, slim.Nodes, "Resumed")
 	})
 }
 

@@ -91,6 +91,7 @@ func (w *Watcher) Reconnect(contexts ...string) {
 			c.distrust()
 		} else if slices.Contains(contexts, c.context.Name()) {
 			c.wake.send()
+			c.retryStreams()
 		}
 	}
 }

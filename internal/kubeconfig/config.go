@@ -46,7 +46,7 @@ func Load(options Options) (*Config, error) {
 	}
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath, rules.MigrationRules, rules.WarnIfAllMissing = options.Kubeconfig, nil, false
-	c := &Config{options: options, rules: rules, logins: login.NewManager(options.Kuberc, options.LoginTimeout), contexts: map[string]*Context{}}
+	c := &Config{options: options, rules: rules, logins: login.NewManager(options.Kuberc), contexts: map[string]*Context{}}
 
 	paths := rules.GetLoadingPrecedence()
 	where := strings.Join(paths, ", ")

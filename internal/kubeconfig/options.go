@@ -1,8 +1,6 @@
 package kubeconfig
 
 import (
-	"time"
-
 	"github.com/spf13/pflag"
 	"k8s.io/client-go/tools/clientcmd"
 )
@@ -22,11 +20,9 @@ type Options struct {
 	Overrides clientcmd.ConfigOverrides
 	// ReadOnly says in which contexts the transport refuses writes. Nil means in none.
 	ReadOnly func(context string) bool
-	// LoginTimeout bounds a credential plugin that has no terminal. Zero means the default.
-	LoginTimeout time.Duration
 }
 
-// AddFlags binds every field but ReadOnly and LoginTimeout to its flag.
+// AddFlags binds every field but ReadOnly to its flag.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Kubeconfig, "kubeconfig", "", "kubeconfig file to use, in place of KUBECONFIG or ~/.kube/config")
 	flags.StringVar(&o.Kuberc, "kuberc", "", "kuberc file whose credential plugin policy applies")

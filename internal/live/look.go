@@ -184,7 +184,11 @@ func (k *look) giveUpOn(name string) {
 		return
 	}
 	waited := time.Since(k.started).Round(100 * time.Millisecond)
-	c.Cause = event.CauseTimeout
+	if c.Cause == event.CausePlugin {
+		c.State = event.LoginNeeded
+	} else {
+		c.Cause = event.CauseTimeout
+	}
 	switch {
 	case k.clusters[name].answered:
 		c.Message = fmt.Sprintf("still loading after %s; a longer --request-timeout waits for it", waited)

@@ -37,7 +37,7 @@ func shellSource(t *testing.T, kuberc, script string, edit func(*api.ExecConfig)
 	if edit != nil {
 		edit(plugin)
 	}
-	source, err := NewManager(path, 0).Source(&rest.Config{Host: "https://eu.invalid", ExecProvider: plugin})
+	source, err := NewManager(path).Source(&rest.Config{Host: "https://eu.invalid", ExecProvider: plugin})
 	must(t, err)
 	return source
 }

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// DefaultTimeout is how long a plugin may take when nobody is at its terminal.
-	DefaultTimeout = 30 * time.Second
+	// timeout is how long a plugin may take when nobody is at its terminal.
+	timeout = 30 * time.Second
 	// parallelRuns bounds the processes of one plugin: some take 100 MiB each.
 	parallelRuns = 8
 )
@@ -45,9 +45,7 @@ func (e *Error) Error() string { return "login needed: " + e.Message }
 
 // Manager shares logins between the contexts of one kubeconfig.
 type Manager struct {
-	policy  func() (api.PluginPolicy, error)
-	timeout time.Duration
-	now     func() time.Time
+	policy func() (api.PluginPolicy, error)
 
 	// mu also guards every Source and plugin.
 	mu      sync.Mutex
@@ -65,15 +63,10 @@ type plugin struct {
 }
 
 // NewManager obeys the plugin policy in the kuberc file, which is found as kubectl finds it when
-// the path is empty. A zero timeout means DefaultTimeout.
-func NewManager(kuberc string, timeout time.Duration) *Manager {
-	if timeout <= 0 {
-		timeout = DefaultTimeout
-	}
+// the path is empty.
+func NewManager(kuberc string) *Manager {
 	return &Manager{
 		policy:  func() (api.PluginPolicy, error) { return readPolicy(kuberc) },
-		timeout: timeout,
-		now:     time.Now,
 		sources: map[string]*Source{},
 		plugins: map[string]*plugin{},
 	}

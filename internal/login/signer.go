@@ -83,7 +83,7 @@ func (s *Signer) observe(credential *Credential, status int) {
 	if status != http.StatusUnauthorized {
 		return
 	}
-	now := s.source.manager.now()
+	now := time.Now()
 	if s.accepted {
 		if s.renewals > len(retryDelays) || now.Before(s.notBefore) {
 			return

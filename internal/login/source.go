@@ -47,7 +47,7 @@ func (s *Source) Credential(ctx context.Context) (*Credential, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for {
-		now := m.now()
+		now := time.Now()
 		if c := s.credential; c != nil && (c.expires.IsZero() || now.Before(c.expires)) {
 			return c, nil
 		}
@@ -116,11 +116,11 @@ func (s *Source) runUnattended(ctx context.Context, a *attempt) {
 		return
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, m.timeout)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	credential, err := s.fetch(ctx, terminal{stderr: &a.stderr})
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		err = fmt.Errorf("%s did not finish within %s", s.name, m.timeout)
+		err = fmt.Errorf("%s did not finish within %s", s.name, timeout)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -150,7 +150,7 @@ func (s *Source) siblingFailure() *Error {
 }
 
 func (s *Source) succeed(c *Credential) {
-	c.obtained = s.manager.now()
+	c.obtained = time.Now()
 	// One that is born expired means that our clock is ahead. The server will say when it is.
 	if c.expires.Before(c.obtained.Add(time.Second)) {
 		c.expires = time.Time{}
@@ -164,7 +164,7 @@ func (s *Source) succeed(c *Credential) {
 func (s *Source) fail(message string) {
 	s.credential, s.failure = nil, &Error{Message: message}
 	if s.worked && s.retries < len(retryDelays) {
-		s.failure.NextRetry = s.manager.now().Add(retryDelays[s.retries])
+		s.failure.NextRetry = time.Now().Add(retryDelays[s.retries])
 		s.retries++
 	}
 }

@@ -26,7 +26,7 @@ type fakePlugin struct {
 	starts   []time.Duration
 }
 
-func newFakePlugin() *fakePlugin { return &fakePlugin{manager: NewManager("", 0), began: time.Now()} }
+func newFakePlugin() *fakePlugin { return &fakePlugin{manager: NewManager(""), began: time.Now()} }
 
 func (p *fakePlugin) source(user, cluster string) *Source {
 	return p.manager.share("sso", user, cluster, func(ctx context.Context, t terminal) (*Credential, error) {

@@ -1,0 +1,180 @@
+package watch
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/board"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/diagnose"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/kubeconfig"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/live"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/sim"
+)
+
+var (
+	faultCount = flag.Int("faults", 60, "how many faults TestFaults injects")
+	faultSeed  = flag.Uint64("seed", 1, "the seed of TestFaults' first run")
+)
+
+const faultsPerRun = 20
+
+// TestFaults breaks the connection in every way we know, several at a time, while the cluster
+// changes. The seed fixes the faults and the changes, though not the order of goroutines.
+func TestFaults(t *testing.T) {
+	for run := range uint64((*faultCount + faultsPerRun - 1) / faultsPerRun) {
+		seed := *faultSeed + run
+		inFakeTime(t, fmt.Sprint("seed=", seed), func(t *testing.T) { runFaults(t, seed) })
+	}
+}
+
+type faultRun struct {
+	*world
+	watcher *Watcher
+	// repairs end the faults that are under way.
+	repairs []repair
+	board   *board.Board
+}
+
+type repair struct {
+	due time.Time
+	do  func()
+}
+
+func runFaults(t *testing.T, seed uint64) {
+	f := &faultRun{world: newWorld(t, rand.New(rand.NewPCG(seed, 0))), board: board.New()}
+	watcher, loop, stop := f.start(t.Context())
+	f.watcher = watcher
+	ctx, cancel := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { _ = loop.Run(ctx, f.observe) })
+	defer func() {
+		cancel()
+		running.Wait()
+		stop()
+	}()
+
+	for range faultsPerRun {
+		f.inject()
+		f.pass(f.between(time.Second, 25*time.Second), true)
+	}
+	f.pass(time.Minute+2*bookmarkSilence, false)
+
+	_, fresh, stopFresh := f.start(t.Context())
+	defer stopFresh()
+	looked := make(chan live.Result, 1)
+	go func() { looked <- fresh.Look(t.Context(), live.LookOptions{Contexts: []string{"eu"}}) }()
+	for len(looked) == 0 {
+		f.pass(time.Second, false)
+	}
+	want := openFindings((<-looked).Board)
+
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if got := openFindings(f.board); !slices.Equal(got, want) {
+		t.Errorf("after the faults:\n%q\na fresh look:\n%q", got, want)
+	}
+	for name, problem := range f.problems {
+		if !problem.mended && !slices.ContainsFunc(f.board.Findings(), func(finding *event.Finding) bool { return finding.Object.Name == name }) {
+			t.Errorf("%s was missed", name)
+		}
+	}
+	expect(t, "the state at the end", f.board.Cluster("eu").State, event.Live)
+}
+
+func (f *faultRun) start(ctx context.Context) (w *Watcher, loop *live.Loop, stop func()) {
+	w = New([]*kubeconfig.Context{via("eu", f.Cluster)}, Options{})
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { w.Run(ctx) })
+	return w, live.New(w, diagnose.New(diagnose.Options{})), func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+func openFindings(b *board.Board) (open []string) {
+	for _, finding := range b.Findings() {
+		open = append(open, fmt.Sprint(finding.Reason, " ", finding.Object.Path(), " ", finding.Severity))
+	}
+	slices.Sort(open)
+	return open
+}
+
+// observe fails on an alarm about anything but a planted problem, and on the end of one that lasts.
+func (f *faultRun) observe(events []event.Event) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.board.Apply(events...)
+	for _, e := range events {
+		if e.Finding == nil {
+			continue
+		}
+		switch problem := f.problems[e.Finding.Object.Name]; {
+		case e.Type == event.Resolved && problem != nil && !problem.mended:
+			f.t.Errorf("%s a false all-clear: %s", e.Time.Format(time.TimeOnly), e.Finding.Summary)
+		case e.Type != event.Resolved && problem == nil && e.Finding.Severity != event.Info:
+			f.t.Errorf("%s a false %s on %s: %s", e.Time.Format(time.TimeOnly), e.Finding.Reason, e.Finding.Object.Path(), e.Finding.Summary)
+		}
+	}
+	return nil
+}
+
+func (f *faultRun) pass(d time.Duration, changing bool) {
+	for end := time.Now().Add(d); time.Now().Before(end); time.Sleep(time.Second) {
+		f.repairs = slices.DeleteFunc(f.repairs, func(r repair) bool {
+			due := !time.Now().Before(r.due)
+			if due {
+				r.do()
+			}
+			return due
+		})
+		if changing && f.random.IntN(4) == 0 {
+			f.change()
+		}
+		f.Step()
+	}
+}
+
+func (f *faultRun) inject() {
+	resource := pick(f.random, "pods", "pods", "services", "endpointslices", "endpointslices", "nodes", "leases",
+		"persistentvolumeclaims", "persistentvolumes", "storageclasses", "deployments", "serviceexports", "events")
+	lasts := f.between(time.Second, 45*time.Second)
+	failing := func(match sim.Match, code int) func() {
+		defer f.Cut(match)
+		return f.Fail(match, code)
+	}
+	momentary := func(do func()) func() func() {
+		return func() func() {
+			do()
+			return func() {}
+		}
+	}
+	faults := []struct {
+		name  string
+		begin func() (end func())
+	}{
+		{"freeze the server", func() func() { return f.Freeze(nil) }},
+		{"stop the server", f.Refuse},
+		{"fail every request", func() func() { return failing(nil, pick(f.random, 401, 429, 500, 503)) }},
+		{"freeze " + resource, func() func() { return f.Freeze(sim.Resource(resource)) }},
+		{"freeze the watch of " + resource, func() func() { return f.Freeze(sim.Watches(resource)) }},
+		{"fail " + resource, func() func() { return failing(sim.Resource(resource), pick(f.random, 429, 500)) }},
+		{"forbid " + resource, func() func() { return failing(sim.Resource(resource), http.StatusForbidden) }},
+		{"stall " + resource, momentary(func() { f.Stall(sim.Watches(resource)) })},
+		{"stall every watch", momentary(func() { f.Stall(sim.Watches("")) })},
+		{"cut every request", momentary(func() { f.Cut(nil) })},
+		{"compact", momentary(f.Compact)},
+		{"wake from sleep", momentary(func() { f.watcher.Reconnect() })},
+	}
+	fault := pick(f.random, faults...)
+	f.t.Logf("%s %s (%s)", time.Now().UTC().Format(time.TimeOnly), fault.name, lasts.Round(time.Second))
+	f.repairs = append(f.repairs, repair{time.Now().Add(lasts), fault.begin()})
+}
