@@ -5,14 +5,13 @@ import (
 	"testing"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/login"
 )
 
 func TestNothingSecretReachesTheFile(t *testing.T) {
 	finding := opened(t0, "eu-1", "n1", event.Warning)
 	finding.Finding.Evidence = []string{`Get "https://bot:SECRET@storage.example/v1?token=SECRET": kept-evidence`}
 	events := []event.Event{finding, {Time: t0, Type: event.TypeAction, Action: &event.Action{
-		Message: "kept-message: " + (&login.Error{Message: "SECRET\nSECRET"}).Error(),
+		Message: "kept-message: login needed: SECRET\nSECRET",
 		Diff: ` metadata:
    annotations:
 -    kubectl.kubernetes.io/last-applied-configuration: |
