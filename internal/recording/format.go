@@ -47,10 +47,10 @@ type header struct {
 	Recorder  string `json:"recorder,omitempty"`
 }
 
-// VersionError is a file that only a later release can read.
-type VersionError struct{ Version int }
+// versionError is a file that only a later release can read.
+type versionError struct{ Version int }
 
-func (e VersionError) Error() string {
+func (e versionError) Error() string {
 	return fmt.Sprintf("recorded in format version %d, and this release reads up to version %d: upgrade kubectl fleet to open it",
 		e.Version, formatVersion)
 }
@@ -69,7 +69,7 @@ func parseHeader(text []byte) (header, error) {
 		return header{}, fmt.Errorf("the header's version: %w", err)
 	}
 	if version > formatVersion {
-		return header{}, VersionError{version}
+		return header{}, versionError{version}
 	}
 	var h header
 	_ = json.Unmarshal(text, &h) // A field of the wrong type keeps its zero value, which every field allows.

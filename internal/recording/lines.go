@@ -84,7 +84,7 @@ func (l *looseReader) fold(e event.Event) {
 func (s *scanner) readHeader(text []byte) {
 	h, err := parseHeader(text)
 	switch {
-	case errors.As(err, &VersionError{}):
+	case errors.As(err, &versionError{}):
 		s.err = err
 	case err != nil:
 		s.damaged("the header is not valid")

@@ -58,7 +58,7 @@ func firstHeader(compressed io.Reader) (header, bool) {
 	}
 	first, _ := bufio.NewReader(text).ReadSlice('\n') // What is not a whole line does not parse.
 	h, err := parseHeader(first)
-	return h, err == nil || errors.As(err, &VersionError{})
+	return h, err == nil || errors.As(err, &versionError{})
 }
 
 // looseAt measures the zstd frame at offset. A frame that the end of the file cuts short has a size

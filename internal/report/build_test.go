@@ -145,3 +145,24 @@ func TestWhatClearedAndCameBackIsNotAlreadyWrong(t *testing.T) {
 		t.Error(render(t, r.WriteMarkdown))
 	}
 }
+
+func TestWhatCountsAsAlreadyWrong(t *testing.T) {
+	for name, c := range map[string]struct {
+		reason         event.Reason
+		since, noticed int
+		want           bool
+	}{
+		"found at once, by a clock that runs ahead": {event.ExportConflict, 2, 2, true},
+		"silent for a while, and confirmed later":   {event.NodeSilent, -20, 8, true},
+		"a lag that had begun":                      {event.EndpointLag, -3, 7, true},
+		"a node that died after its last heartbeat": {event.NodeSilent, -6, 20, false},
+		"made while recording":                      {event.PortNotFound, 30, 30, false},
+	} {
+		f := finding(c.since, "eu-1", c.reason, event.Warning, "Node//x", "")
+		f.Estimated = true
+		r := build(t, Options{}, []event.Event{state(0, "eu-1", event.Connecting, ""), state(2, "eu-1", event.Live, ""), opened(c.noticed, f)})
+		if got := len(r.AlreadyWrong) == 1; got != c.want || len(r.Timeline) != 1 {
+			t.Errorf("%s: already wrong is %v; timeline %v", name, got, r.Timeline)
+		}
+	}
+}

@@ -33,11 +33,19 @@ func arrivals(timeline *recording.Timeline) map[string]arrival {
 	return found
 }
 
-// predates reports whether a finding was there when recording began. A cluster's own timestamps
-// may be skewed, so an estimate counts by when it was noticed too.
+// predates reports whether a finding was there when recording began. A cluster's clock may be
+// skewed, so an estimate that the first look found counts whatever its time.
 func (a arrival) predates(f *event.Finding, noticed time.Time) bool {
-	const firstLook = time.Second
-	return f.Since.Before(a.recorded) || f.Estimated && !noticed.After(a.connected.Add(firstLook))
+	const firstLook, heartbeat = time.Second, 10 * time.Second
+	if !noticed.After(a.connected.Add(firstLook)) {
+		return f.Estimated || f.Since.Before(a.recorded)
+	}
+	// Clusters date things to the second, and a node's loss from its last heartbeat, when it was still well.
+	early := time.Second
+	if f.Reason.IsLoss() {
+		early += heartbeat
+	}
+	return f.Since.Before(a.recorded.Add(-early))
 }
 
 func (b *builder) current(id string) *Problem {
@@ -68,6 +76,8 @@ func (b *builder) takeFinding(at time.Time, f *event.Finding) {
 		p = &Problem{Finding: f, Noticed: at, Span: Span{Began: fresh, Estimated: f.Estimated}, countedBefore: max(0, f.Count-1)}
 		if arrived := b.arrivals[f.Context]; len(b.byID[f.ID]) == 0 && arrived.predates(f, at) {
 			p.Span, fresh = Span{AlreadyWrong: true}, arrived.recorded
+		} else if fresh.Before(arrived.recorded) {
+			p.Began, p.Estimated, fresh = arrived.recorded, true, arrived.recorded
 		}
 		p.periods = []period{{from: fresh}}
 		b.byID[f.ID], b.problems = append(b.byID[f.ID], p), append(b.problems, p)
