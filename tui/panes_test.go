@@ -2,6 +2,7 @@ package tui
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -31,7 +32,7 @@ func TestWhatWhereAndWhyShowWithoutAKey(t *testing.T) {
 			s.resize(size[0], size[1])
 			s.fits()
 			s.sees("✖ eu-2 lost zone b → 8 endpoints, 1 volume, 1 export; eu-1 still serves it",
-				"SERVICE eu-1 eu-2 us-1", "✖ shop/checkout ✔ ✖ ✔ eu-2 ↳ no backends",
+				"SERVICE eu-1 eu-2 us-1", "shop/checkout ✔ ✖ ✔", "✖ eu-2 shop/checkout*↳ no backends",
 				"us-1 web/front*2 pods unpublished", "us-1 db/redis-0*pinned to a, volume in b",
 				"▌✖ eu-2 west-1b", "eu-2 a ■■■ b ×××*3/6", "ZoneLost west-1b in eu-2", "Advice Some advice.")
 		}
@@ -92,13 +93,19 @@ func TestThirtyClustersStillRead(t *testing.T) {
 	story(t, func(s *stage) {
 		conflict := finding(event.ExportConflict, event.Critical, "prod-17", "ServiceExport", "shop/checkout", "ports differ")
 		s.start(Options{}, append(healthy(numbered(30)...), opened(conflict))...)
-		s.sees("30/30 live", "SERVICE prod-17 29 more", "✖ shop/checkout ✖ ✔29 prod-17 ports differ")
+		s.sees("30/30 live", "✖ prod-17 shop/checkout*ports differ", "SERVICE prod-17 29 others", "shop/checkout ✖ "+strings.Repeat("✔", 29))
+		s.press("j")
+		s.sees("shop/checkout in prod-17")
 		s.press("j l l")
 		s.sees("shop/search in prod-03", "SERVICE prod-03")
 		s.resize(120, 35)
 		s.press("z")
 		s.fits()
 		s.sees(numbered(30)...)
+		s.happen(healthy(numbered(100)...)...)
+		s.press("z")
+		s.resize(80, 24)
+		s.sees("SERVICE prod-03 prod-17 98 others", "shop/checkout ✔ ✖ ✔98")
 	})
 }
 

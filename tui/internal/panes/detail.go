@@ -23,7 +23,7 @@ func (u Subject) Target() (context string, object event.Ref) {
 	case u.Finding != nil:
 		return u.Finding.Context, u.Finding.Object
 	case u.Service != nil:
-		cell := u.Service.Cell(u.Column)
+		cell := u.Cell(u.Column)
 		return cell.Context, cell.Object
 	case u.Hidden != nil:
 		return u.Hidden.Contexts[0], event.Ref{}
@@ -42,7 +42,7 @@ func (s *Scene) Title(u Subject) text.Line {
 		}
 		return text.Cat(s.mark(u.Finding), space, (Tone(u.Finding.Severity) | text.Bold).Of(string(u.Finding.Reason)), space, where)
 	case u.Service != nil:
-		return text.Join(dot, where, text.Faint.Of(u.Service.Cell(u.Column).Dialect))
+		return text.Join(dot, where, text.Faint.Of(u.Cell(u.Column).Dialect))
 	case u.Hidden != nil:
 		return (text.Warning | text.Bold).Of("◌ Hidden: " + plainly(u.Hidden.Reason))
 	}

@@ -1,10 +1,6 @@
 package panes
 
-import (
-	"slices"
-
-	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
-)
+import "github.com/kubectl-fleet/kubectl-fleet/internal/event"
 
 // Row is what the cursor can rest on. One of its fields is set, or none in an empty pane.
 type Row struct {
@@ -13,6 +9,8 @@ type Row struct {
 	Service *Service
 	// Cluster is a context, in a row of figures.
 	Cluster string
+	// firstCell is the cell of Service that the cursor starts on.
+	firstCell int
 }
 
 // Key stays the same while a row's object does.
@@ -76,42 +74,4 @@ func (l *List) At(i int) Row {
 		return Row{Hidden: l.hidden[i-len(l.findings)]}
 	}
 	return l.overview[i-len(l.findings)-len(l.hidden)]
-}
-
-// Cursor is the selection in one pane.
-type Cursor struct {
-	// Key is the selected row's. While it is empty, the cursor stays at Index.
-	Key   string
-	Index int
-	// Column counts steps through the clusters of a Service.
-	Column int
-	tops   [sections]int
-}
-
-// Follow moves the cursor to where its row has gone. If the row is no more, a neighbour takes over.
-func (c *Cursor) Follow(l *List) {
-	if c.Key == "" {
-		c.Index = 0
-		return
-	}
-	if l.At(c.Index).Key() == c.Key {
-		return
-	}
-	if i := slices.IndexFunc(l.findings, func(f *event.Finding) bool { return f.ID == c.Key }); i >= 0 {
-		c.Index = i
-		return
-	}
-	for i := len(l.findings); i < l.Len(); i++ {
-		if l.At(i).Key() == c.Key {
-			c.Index = i
-			return
-		}
-	}
-	c.Move(l, c.Index)
-}
-
-// Move selects the row nearest to index.
-func (c *Cursor) Move(l *List, index int) {
-	c.Index = max(0, min(index, l.Len()-1))
-	c.Key = l.At(c.Index).Key()
 }

@@ -141,7 +141,7 @@ func (l *Listing) overview(s *Scene, list *List, clusters []*event.Cluster) []Ro
 	switch list.Pane {
 	case event.Exports:
 		list.matrix = newMatrix(l.services, list.findings)
-		return list.matrix.quietRows(s, l.made.scope)
+		return list.matrix.rows(s, l.made.scope)
 	case event.Endpoints:
 		return clusterRows(s, clusters, s.lagTrouble)
 	case event.Nodes:

@@ -13,9 +13,10 @@ type Service struct {
 	cells  []*event.Export
 }
 
-// Cell returns the cell at a Cursor's Column.
-func (v *Service) Cell(column int) *event.Export {
-	return v.cells[(column%len(v.cells)+len(v.cells))%len(v.cells)]
+// Cell returns the cell of a Service's row at a Cursor's Column.
+func (r Row) Cell(column int) *event.Export {
+	cells := r.Service.cells
+	return cells[((r.firstCell+column)%len(cells)+len(cells))%len(cells)]
 }
 
 func (v *Service) in(context string) *event.Export {
@@ -33,7 +34,8 @@ type services struct {
 	sorted []*Service
 	byName map[serviceName]*Service
 	// contexts holds those that export or import anything.
-	contexts []string
+	contexts    []string
+	longestPath int
 }
 
 func gatherServices(cells []*event.Export) *services {
@@ -44,6 +46,7 @@ func gatherServices(cells []*event.Export) *services {
 			service = &Service{Object: cell.Object}
 			all.byName[nameOf(cell.Object)] = service
 			all.sorted = append(all.sorted, service)
+			all.longestPath = max(all.longestPath, len(cell.Object.Path()))
 		}
 		service.cells = append(service.cells, cell)
 		if i, found := slices.BinarySearch(all.contexts, cell.Context); !found {
@@ -57,33 +60,39 @@ func gatherServices(cells []*event.Export) *services {
 type matrix struct {
 	*services
 	findings map[*Service][]*event.Finding
+	// failing and troubled hold the Services and the contexts that have findings, in the findings' order.
+	failing  []*Service
+	troubled []string
 }
 
 func newMatrix(all *services, findings []*event.Finding) *matrix {
-	m := &matrix{all, map[*Service][]*event.Finding{}}
+	m := &matrix{services: all, findings: map[*Service][]*event.Finding{}}
+	seen := map[string]bool{}
 	for _, f := range findings {
-		if service := m.serviceOf(f); service != nil {
-			m.findings[service] = append(m.findings[service], f)
+		service := all.byName[nameOf(f.Object)]
+		if service == nil || f.Reason == event.ControlPlaneDown || f.Reason == event.MemberNotReady {
+			continue
+		}
+		if m.findings[service] == nil {
+			m.failing = append(m.failing, service)
+		}
+		m.findings[service] = append(m.findings[service], f)
+		if !seen[f.Context] {
+			seen[f.Context], m.troubled = true, append(m.troubled, f.Context)
 		}
 	}
 	return m
 }
 
-func (m *matrix) serviceOf(f *event.Finding) *Service {
-	if f.Reason == event.ControlPlaneDown || f.Reason == event.MemberNotReady {
-		return nil
-	}
-	return m.byName[nameOf(f.Object)]
-}
-
-// quietRows lists the Services in scope that no finding's row shows already.
-func (m *matrix) quietRows(s *Scene, scope Scope) []Row {
-	if scope.Incident != "" {
-		return nil
-	}
+// rows lists the Services in scope, those with findings first.
+func (m *matrix) rows(s *Scene, scope Scope) []Row {
 	var rows []Row
+	for _, service := range m.failing {
+		first := slices.Index(service.cells, service.in(m.findings[service][0].Context))
+		rows = append(rows, Row{Service: service, firstCell: max(first, 0)})
+	}
 	for _, service := range m.sorted {
-		if len(m.findings[service]) == 0 && scope.holdsService(s, service) {
+		if scope.Incident == "" && m.findings[service] == nil && scope.holdsService(s, service) {
 			rows = append(rows, Row{Service: service})
 		}
 	}
@@ -105,17 +114,13 @@ func (scope Scope) holdsService(s *Scene, service *Service) bool {
 
 // symbol is how one cluster stands towards a Service.
 func (m *matrix) symbol(s *Scene, service *Service, context string) text.Line {
-	if service == nil {
-		return space
-	}
-	cell := service.in(context)
 	if !s.seen(context) {
 		return text.Warning.Of("◌")
 	}
 	if i := slices.IndexFunc(m.findings[service], func(f *event.Finding) bool { return f.Context == context }); i >= 0 {
 		return s.mark(m.findings[service][i])
 	}
-	symbol, _ := cellLook(cell)
+	symbol, _ := cellLook(service.in(context))
 	return symbol
 }
 

@@ -1,13 +1,10 @@
 package panes
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
-	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
 
@@ -18,9 +15,7 @@ func (l *List) sizes() [sections]int {
 	return [sections]int{len(l.findings), len(l.hidden), len(l.overview)}
 }
 
-func (l *List) hasMatrix() bool {
-	return l.matrix != nil && (len(l.overview) > 0 || len(l.matrix.findings) > 0)
-}
+func (l *List) hasMatrix() bool { return l.matrix != nil && len(l.overview) > 0 }
 
 func (l *List) isCalm() bool {
 	return l.counts.Total() == 0 && (len(l.hidden) == 0 || len(l.coverage.whole) > 0 || l.outside > 0)
@@ -55,20 +50,25 @@ func (s *Scene) Pane(l *List, cursor *Cursor, frame Frame) (lines []text.Line, r
 	if l.isCalm() {
 		top = append(top, s.calm(l))
 	}
-	current := ""
-	if row := l.At(cursor.Index); row.Service != nil && frame.Box.Focused {
-		current = row.Service.Cell(cursor.Column).Context
-	}
+	room := frame.Height - len(top)
+	caption := l.caption(frame.Height, width)
+	// A pane keeps a third of its lines for figures, however many findings it has.
+	figures := (room - len(caption)) / 3
 	var matrix *grid
-	if l.hasMatrix() {
-		matrix = s.newGrid(l, l.rowsAt(cursor.scroll(l, frame.Height-len(top)-1)), current, width, frame.Zoomed)
-		if heading := matrix.heading(); frame.Height > len(top)+len(heading) {
-			top = append(top, heading...)
+	current := ""
+	if row := l.At(cursor.Index); l.hasMatrix() {
+		if row.Service != nil && frame.Box.Focused {
+			current = row.Cell(cursor.Column).Context
+		}
+		matrix = s.newGrid(l, current, width, frame)
+		// The matrix means little without its heading, and so comes with it or not at all.
+		heading, above := matrix.heading(), min(len(l.findings)+len(l.hidden), 2)
+		if figures = -1; room > len(heading)+above || row.Service != nil && room > len(heading) {
+			caption, figures = heading, max(1, (room-len(heading))/3)
 		}
 	}
-	caption := l.caption(frame.Height, width)
-	room := frame.Height - len(top) - len(caption)
-	shown := cursor.scroll(l, room)
+	room -= len(caption)
+	shown := cursor.scroll(l, room, figures)
 	stories, spare := s.stories(l.rowsAt(shown), room-len(shown), width)
 	var body []text.Line
 	add := func(row int, lines ...text.Line) {
@@ -80,7 +80,7 @@ func (s *Scene) Pane(l *List, cursor *Cursor, frame Frame) (lines []text.Line, r
 	firstFigure, _ := slices.BinarySearch(shown, len(l.findings)+len(l.hidden))
 	for i, line := range s.draw(l, shown, matrix, cursor.Index, current, width) {
 		// Figures sit at the foot of the pane, where they stay put as findings come and go.
-		if i == firstFigure && matrix == nil {
+		if i == firstFigure {
 			add(-1, append(make([]text.Line, max(spare, 0)), caption...)...)
 		}
 		add(shown[i], append([]text.Line{line}, stories[i]...)...)
@@ -129,40 +129,6 @@ func (l *List) rowsAt(indexes []int) []Row {
 	return rows
 }
 
-// scroll shares height among the sections, and returns the indexes of the rows in sight.
-func (c *Cursor) scroll(l *List, height int) []int {
-	sizes := l.sizes()
-	figures := height / 3
-	if l.Pane == event.Exports {
-		figures = 0
-	}
-	heights := text.Share(height, min(sizes[0], 1), min(sizes[1], max(1, height/4)), min(sizes[2], figures))
-	for i := range heights {
-		heights[i] += min(sizes[i]-heights[i], max(0, height-heights[0]-heights[1]-heights[2]))
-	}
-	first := 0
-	for i, size := range sizes {
-		if at := c.Index - first; at >= 0 && at < size && heights[i] == 0 && height > 0 {
-			heights[slices.Index(heights, slices.Max(heights))]--
-			heights[i]++
-		}
-		first += size
-	}
-	var shown []int
-	first = 0
-	for i, size := range sizes {
-		if at := c.Index - first; at >= 0 && at < size {
-			c.tops[i] = max(min(c.tops[i], at), at-heights[i]+1)
-		}
-		c.tops[i] = max(0, min(c.tops[i], size-heights[i]))
-		for row := range heights[i] {
-			shown = append(shown, first+c.tops[i]+row)
-		}
-		first += size
-	}
-	return shown
-}
-
 func (s *Scene) draw(l *List, shown []int, matrix *grid, selected int, current string, width int) []text.Line {
 	var findings []*event.Finding
 	var clusters []Row
@@ -171,10 +137,10 @@ func (s *Scene) draw(l *List, shown []int, matrix *grid, selected int, current s
 		switch {
 		case row.Hidden != nil:
 			middle = append(middle, s.hiddenRow(row.Hidden, width))
-		case matrix != nil && shown[i] == selected:
-			middle = append(middle, matrix.row(row, current))
-		case matrix != nil:
-			middle = append(middle, matrix.row(row, ""))
+		case row.Service != nil && shown[i] == selected:
+			middle = append(middle, matrix.row(row.Service, current))
+		case row.Service != nil:
+			middle = append(middle, matrix.row(row.Service, ""))
 		case row.Finding != nil:
 			findings = append(findings, row.Finding)
 		default:
@@ -182,48 +148,4 @@ func (s *Scene) draw(l *List, shown []int, matrix *grid, selected int, current s
 		}
 	}
 	return slices.Concat(s.findingRows(findings, width), middle, s.clusterFigures(l.Pane, clusters, width))
-}
-
-// Line shows the counts that are not zero.
-func (c Counts) Line() text.Line {
-	var parts []text.Line
-	for i, count := range []int{c.Critical, c.Warning, c.Info} {
-		if severity := []event.Severity{event.Critical, event.Warning, event.Info}[i]; count > 0 {
-			parts = append(parts, text.Cat(Mark(severity), (Tone(severity)|text.Bold).Ofn("%d", count)))
-		}
-	}
-	if c.Muted > 0 {
-		parts = append(parts, text.Faint.Ofn("⊘%d muted", c.Muted))
-	}
-	return text.Join(space, parts...)
-}
-
-func (s *Scene) title(l *List, frame Frame) text.Line {
-	name := strings.ToUpper(string(l.Pane[:1])) + string(l.Pane[1:])
-	style := text.Plain | text.Bold
-	if frame.Box.Focused {
-		style |= text.Accent
-	}
-	return text.Join(space, text.Accent.Of(s.Keys.Key(keys.Name(l.Pane))), style.Of(name), l.counts.Line())
-}
-
-func (s *Scene) aside(l *List, cursor *Cursor, frame Frame, shown []int) text.Line {
-	var parts []text.Line
-	if frame.Order != WorstFirst {
-		parts = append(parts, text.Accent.Of(frame.Order.String()))
-	}
-	if l.outside > 0 && !l.isCalm() {
-		parts = append(parts, text.Faint.Ofn("%d filtered out", l.outside))
-	}
-	if unseen := l.coverage.unseen; unseen > 0 && !l.isCalm() {
-		parts = append(parts, text.Cat(text.Warning.Of("◌ "), text.Faint.Of(text.Count(unseen, "cluster")+" unseen")))
-	}
-	findingsShown, _ := slices.BinarySearch(shown, len(l.findings))
-	switch {
-	case frame.Box.Focused && len(shown) < l.Len():
-		parts = append(parts, text.Soft.Of(fmt.Sprintf("%d/%d", cursor.Index+1, l.Len())))
-	case findingsShown < len(l.findings):
-		parts = append(parts, text.Soft.Ofn("+%d more", len(l.findings)-findingsShown))
-	}
-	return text.Join(dot, parts...)
 }

@@ -76,10 +76,10 @@ func (s *Scene) reach(f *event.Finding) (full, short string) {
 	if services := s.exposed(f); len(services) > 0 {
 		return " → " + text.Some(services, 2), " → " + text.Some(services, 1)
 	}
-	if cause := s.Board.Cause(f); cause != nil && (isCluster(cause) || cause.Object.Name == f.Object.Name) {
-		return " · due to " + string(cause.Reason), ""
-	} else if cause != nil {
-		return " · due to " + cause.Object.Name, ""
+	if root := s.Board.Root(f); root != f && (isCluster(root) || root.Object.Name == f.Object.Name) {
+		return " · due to " + string(root.Reason), ""
+	} else if root != f {
+		return " · due to " + root.Object.Name, ""
 	}
 	return "", ""
 }
