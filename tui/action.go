@@ -45,15 +45,18 @@ type actionDialog struct {
 	cancel context.CancelFunc
 }
 
-// readOnly says why nothing can be written to a context, or returns "".
+// readOnly says why nothing can be written to a context, or returns "". The empty context stands for any.
 func (m *model) readOnly(context string) string {
 	switch {
 	case m.rewound():
 		return "The past is read-only; " + m.keys.Key(keys.Now) + " returns to now"
 	case m.options.Planner == nil:
 		return "This view is read-only"
+	case context == "":
+		writable := func(c *event.Cluster) bool { return !m.options.Planner.ReadOnly(c.Context) }
+		return unless(slices.ContainsFunc(m.scene.Board.Clusters(), writable), "Every context is read-only: actions are disabled")
 	case m.options.Planner.ReadOnly(context):
-		return strings.TrimSpace(m.scene.Name(context) + " is read-only: actions are disabled")
+		return m.scene.Name(context) + " is read-only: actions are disabled"
 	}
 	return ""
 }

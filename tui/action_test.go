@@ -24,8 +24,8 @@ type fakePlanner struct {
 	applied []plan.Request
 }
 
-func (f *fakePlanner) ReadOnly(string) bool  { return f.readOnly }
-func (f *fakePlanner) Interrupted() []string { return f.interrupted }
+func (f *fakePlanner) ReadOnly(context string) bool { return f.readOnly || context != "us-1" }
+func (f *fakePlanner) Interrupted() []string        { return f.interrupted }
 
 func (f *fakePlanner) Plan(_ context.Context, request plan.Request) (plan.Plan, error) {
 	time.Sleep(f.slow)
@@ -215,6 +215,15 @@ func TestReadOnlyOffersNoAction(t *testing.T) {
 			s.press(key)
 			s.sees("us-1 is read-only")
 		}
+	})
+}
+
+func TestAnEmptySelectionIsNotReadOnly(t *testing.T) {
+	story(t, func(s *stage) {
+		s.startWith(&fakePlanner{})
+		s.press("3 p")
+		s.sees("To pin a zone, select")
+		s.lacks("read-only")
 	})
 }
 

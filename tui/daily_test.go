@@ -193,3 +193,19 @@ func TestBurstsFoldIntoFramesAndRestIsIdle(t *testing.T) {
 		}
 	})
 }
+
+func TestGeneratedContextNamesShrinkWhereThatIsUnambiguous(t *testing.T) {
+	story(t, func(s *stage) {
+		const eks, gke, twin = "arn:aws:eks:eu-west-1:123456789012:cluster/shop-eu", "gke_alpha_us-east1_main", "gke_beta_us-east1_main"
+		s.start(Options{}, append(healthy(eks, gke, twin), opened(wrongZone(eks)), opened(lateService(gke, "web/front")))...)
+		s.resize(160, 40)
+		s.sees("✖ shop-eu db/redis-0", "▲ gke_alpha*main web/front")
+		s.press("/")
+		s.write("123456789012")
+		s.press("enter")
+		s.sees("db/redis-0")
+		s.lacks("web/front")
+		s.press("c")
+		s.sees("context " + eks)
+	})
+}

@@ -22,7 +22,7 @@ func (m *model) readOnlyBadge() text.Line {
 	if m.player.timeline != nil {
 		return nil
 	}
-	if context, _ := m.selected().Target(); m.options.Planner == nil || m.options.Planner.ReadOnly(context) {
+	if context, _ := m.selected().Target(); m.readOnly(context) != "" {
 		return text.Soft.Of("read-only")
 	}
 	return nil

@@ -24,6 +24,10 @@ type model struct {
 	clock   func() time.Time
 	look    look
 
+	// names holds the contexts' short names, as of the clusters' revision namedAt.
+	names   map[string]string
+	namedAt uint64
+
 	width, height int
 	scene         panes.Scene
 	listing       panes.Listing
@@ -148,8 +152,11 @@ func (m *model) refresh() {
 	} else if !m.options.At.IsZero() {
 		now = m.options.At
 	}
+	if revision := shown.Revision().Clusters; shown != m.scene.Board || revision != m.namedAt {
+		m.names, m.namedAt = shortNames(shown.Clusters(), m.options.Aliases), revision
+	}
 	m.scene = panes.Scene{
-		Board: shown, Now: now, Aliases: m.options.Aliases, Keys: m.keys, Query: match.Parse(m.scope.Filter),
+		Board: shown, Now: now, Aliases: m.names, Keys: m.keys, Query: match.Parse(m.scope.Filter),
 		Muted: m.muter(now), Writable: func(context string) bool { return m.readOnly(context) == "" },
 	}
 	if m.scope.Incident != "" && shown.Finding(m.scope.Incident) == nil {

@@ -55,7 +55,8 @@ type Options struct {
 	// Open returns the command that shows an object in another program, which gets the terminal.
 	Open func(contextName string, object event.Ref) (*exec.Cmd, error)
 
-	// Aliases maps context names to short ones.
+	// Aliases maps context names to short ones. Without one, an EKS or GKE context shows as its
+	// cluster's name, where that is unambiguous.
 	Aliases map[string]string
 	// Muted reports whether the configuration mutes a finding at a time.
 	Muted func(finding *event.Finding, now time.Time) bool

@@ -49,7 +49,7 @@ func TestReplayControls(t *testing.T) {
 		s.start(Options{Replay: s.recorded()})
 		s.wait(5 * time.Second)
 		s.fits()
-		s.sees("replay ▶ 1x 00:00:05Z", "▼*✎", "00:00:00 ▁*▇*▁ 00:10:00", "All clear")
+		s.sees("replay ▶ 1x 00:00:05Z", "▼*✎", "00:00:00 ▁*▅*▁ 00:10:00", "All clear")
 		s.press("f")
 		s.sees("‖ paused 1x 00:01:00Z", "▌✖ us-1 db/redis-0", "opened us-1 db/redis-0")
 		s.press("p")

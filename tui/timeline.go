@@ -104,9 +104,9 @@ func barOf(cell recording.Cell) text.Line {
 	case !cell.Recorded:
 		return text.Faint.Of("╱")
 	case cell.Severity == event.Critical:
-		return text.Critical.Of("▇")
+		return text.Critical.Of("▅")
 	case cell.Severity == event.Warning:
-		return text.Warning.Of("▄")
+		return text.Warning.Of("▃")
 	case cell.Gap:
 		return text.Faint.Of("▁")
 	}

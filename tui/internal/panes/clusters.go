@@ -159,7 +159,7 @@ func (s *Scene) cause(c *event.Cluster) text.Line {
 func (s *Scene) Connection(c *event.Cluster, width int) []text.Line {
 	state := stateLine(c.State)
 	if !c.Since.IsZero() {
-		state = text.Cat(state, text.Soft.Of(" since "+text.Clock(c.Since)))
+		state = text.Cat(state, text.Soft.Of(" since "+s.when(c.Since)))
 	}
 	var realName text.Line
 	if s.Name(c.Context) != c.Context {

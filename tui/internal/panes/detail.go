@@ -123,13 +123,13 @@ func bullets(items []string, width int) []text.Line {
 // caveat says so when a finding may no longer hold.
 func (s *Scene) caveat(f *event.Finding, width int) []text.Line {
 	if !f.Ended.IsZero() {
-		return text.Good.Of(fmt.Sprintf("✔ At %s %s %s.", text.Clock(f.Ended), lasted(f), s.age(f))).Wrap(width)
+		return text.Good.Of(fmt.Sprintf("✔ At %s %s %s.", s.when(f.Ended), lasted(f), s.age(f))).Wrap(width)
 	}
 	if s.Board.Finding(f.ID) == nil {
 		return text.Good.Of("✔ No longer open.").Wrap(width)
 	}
 	if until, current := s.lastSeen(f); !current {
-		return text.Warning.Of("◌ Not seen since " + text.Clock(until) + "; this may have changed.").Wrap(width)
+		return text.Warning.Of("◌ Not seen since " + s.when(until) + "; this may have changed.").Wrap(width)
 	}
 	return nil
 }
@@ -141,7 +141,7 @@ func (s *Scene) facts(f *event.Finding) text.Line {
 		if f.Estimated {
 			since = "since about "
 		}
-		facts = append(facts, text.Soft.Of(since+text.Clock(f.Since)+" ("+s.age(f)+")"))
+		facts = append(facts, text.Soft.Of(since+s.when(f.Since)+" ("+s.age(f)+")"))
 	}
 	if f.Count > 1 {
 		facts = append(facts, text.Warning.Ofn("flapping: opened %d times", f.Count))

@@ -104,7 +104,7 @@ func (g *grid) heading() []text.Line {
 
 // row draws a Service, with the cell of the context current highlighted.
 func (g *grid) row(service *Service, current string) text.Line {
-	line := text.Cat(text.Space(2), g.scene.path(service.Object).Elide(g.objectWidth).Fit(g.objectWidth+2))
+	line := text.Cat(text.Space(2), g.scene.fitPath(service.Object, g.objectWidth).Fit(g.objectWidth+2))
 	for i, context := range g.named {
 		symbol := g.symbol(g.scene, service, context)
 		if context == current {

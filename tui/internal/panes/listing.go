@@ -120,7 +120,7 @@ func (scope Scope) holds(s *Scene, f *event.Finding) bool {
 		return false
 	}
 	for _, word := range s.Query {
-		if !word.InName(f.Object.Namespace, "/", f.Object.Name) && !word.InName(s.Name(f.Context)) &&
+		if !word.InName(f.Object.Namespace, "/", f.Object.Name) && !s.inContext(word, f.Context) &&
 			!word.InProse(f.Brief) && !word.InProse(string(f.Reason)) {
 			return false
 		}
@@ -157,7 +157,7 @@ func clusterRows(s *Scene, clusters []*event.Cluster, trouble func(context strin
 clusters:
 	for _, cluster := range clusters {
 		for _, word := range s.Query {
-			if !word.InName(s.Name(cluster.Context)) {
+			if !s.inContext(word, cluster.Context) {
 				continue clusters
 			}
 		}

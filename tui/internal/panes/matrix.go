@@ -105,7 +105,7 @@ func (scope Scope) holdsService(s *Scene, service *Service) bool {
 	}
 	for _, word := range s.Query {
 		if !word.InName(service.Object.Namespace, "/", service.Object.Name) &&
-			!slices.ContainsFunc(service.cells, func(c *event.Export) bool { return word.InName(s.Name(c.Context)) }) {
+			!slices.ContainsFunc(service.cells, func(c *event.Export) bool { return s.inContext(word, c.Context) }) {
 			return false
 		}
 	}

@@ -111,7 +111,7 @@ func (s *Scene) stories(rows []Row, spare, width int) (stories [][]text.Line, le
 			causes++
 		}
 	}
-	if causes >= spare {
+	if 2*causes >= spare {
 		clear(wanted)
 	}
 	for i, share := range text.Share(spare-1, wanted...) {

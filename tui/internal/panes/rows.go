@@ -170,6 +170,9 @@ func (s *Scene) findingRows(findings []*event.Finding, width int) []text.Line {
 	object = shares[0]
 	lines := make([]text.Line, len(all))
 	for i, c := range all {
+		if c.object.Width() > object && !isCluster(findings[i]) {
+			c.object = s.fitPath(findings[i].Object, object)
+		}
 		line := text.Cat(c.mark, space, c.context.Elide(context).Fit(context+gap), c.object.Elide(object).Fit(object+gap))
 		if room-object-min(shortWhy, usualWhy) >= reason+gap {
 			line = text.Cat(line, c.reason.Fit(reason+gap))

@@ -39,6 +39,12 @@ func (s *Scene) Context(context string) text.Line {
 	return s.Query.LightName(text.Hue(context).Of(s.Name(context)))
 }
 
+// inContext matches the name on screen fuzzily, and the long one behind it only closely.
+func (s *Scene) inContext(word match.Word, context string) bool {
+	name := s.Name(context)
+	return word.InName(name) || name != context && word.InProse(context)
+}
+
 func (s *Scene) names(contexts []string) []string {
 	names := make([]string, len(contexts))
 	for i, context := range contexts {
@@ -53,6 +59,24 @@ func (s *Scene) path(object event.Ref) text.Line {
 		line = text.Cat(text.Soft.Of(object.Namespace+"/"), line)
 	}
 	return s.Query.LightName(line)
+}
+
+// fitPath shortens an object's path to width, at the namespace's cost first.
+func (s *Scene) fitPath(object event.Ref, width int) text.Line {
+	const leastNamespace = 5
+	if over := s.path(object).Width() - width; over > 0 {
+		namespace := text.Plain.Of(object.Namespace)
+		object.Namespace = namespace.Clip(max(namespace.Width()-over, leastNamespace)).String()
+	}
+	return s.path(object).Elide(width)
+}
+
+// when writes a time, with its date unless that is the scene's.
+func (s *Scene) when(t time.Time) string {
+	if date := t.UTC().Format(time.DateOnly); date != s.Now.UTC().Format(time.DateOnly) {
+		return date + " " + text.Clock(t)
+	}
+	return text.Clock(t)
 }
 
 // running writes a duration that changes as time passes.
