@@ -149,9 +149,7 @@ func reviewKilledRecording(t *testing.T, o *operator, path string) {
 	}
 
 	replay := o.open(t, 130, 40, "replay", "--at", r.Notes[0].Time.Format(time.RFC3339Nano))
-	replay.waitForText(t, "ends abruptly")
-	replay.press(t, "\r")
-	replay.waitForText(t, "PinnedToWrongZone", "store/data")
+	replay.waitForText(t, "abruptly", "PinnedToWrongZone", "store/data")
 	replay.press(t, "$")
 	replay.waitForNoText(t, "PinnedToWrongZone")
 	replay.press(t, "q")

@@ -16,7 +16,7 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
 )
 
-// smallRecording has a header, several frames of events, and a checkpoint before the last ones.
+// smallRecording has a header, several frames of events, and checkpoints among them and at the end.
 func smallRecording(tb testing.TB) (path string, events []event.Event) {
 	tb.Helper()
 	node := opened(second(2), "eu-1", "n1", event.Critical)
@@ -68,7 +68,7 @@ func TestDamageAtEveryByte(t *testing.T) {
 	path, events := smallRecording(t)
 	data, written := read(t, path), asJSON(events)
 	frames := open(t, path).tracks[0].frames
-	checkpoint := frames[slices.IndexFunc(frames, (*frame).isCheckpoint)]
+	checkpoint := frames[len(frames)-2]
 	for i := range data {
 		damaged := bytes.Clone(data)
 		damaged[i] ^= 0x55

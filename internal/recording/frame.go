@@ -62,6 +62,9 @@ func (f *frame) decode(wanted func(text []byte) bool) []event.Event {
 		} else if kindOf(l.Event) != 0 {
 			at = min(max(at, momentOf(l.Time)), f.last)
 			l.Time = at.time()
+			if l.Type == event.Resolved && l.Finding.Ended.IsZero() {
+				l.Finding.Ended = l.Time
+			}
 			events = append(events, l.Event)
 		}
 	}

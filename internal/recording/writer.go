@@ -19,10 +19,12 @@ const (
 	// diskPatience is how long Close and Timeline wait for a disk that does not answer.
 	diskPatience = 20 * time.Second
 
-	// A checkpoint follows as many events as the last one held, and at least checkpointEvents. When
-	// events are few, an eighth of that earns one after checkpointAge, to limit what damage can cost.
+	// A checkpoint follows as many events as the last one held, once they are checkpointEvents or
+	// span checkpointSoon. To limit what damage can cost, an eighth of them earns one after
+	// checkpointLate, and at the end.
 	checkpointEvents        = 1500
-	checkpointAge    moment = 10 * 60 * 1000
+	checkpointSoon   moment = 30 * 1000
+	checkpointLate   moment = 10 * 60 * 1000
 
 	// queuedJobs holds about a minute of flushes, or 200,000 events, for a disk that stalls.
 	queuedJobs = 128
@@ -61,6 +63,7 @@ type Writer struct {
 	last       moment
 	started    bool
 	dropped    bool
+	ending     bool
 	checkpoint struct {
 		at          moment
 		size, since int
@@ -188,6 +191,7 @@ func (w *Writer) fold() {
 		case <-w.closing:
 			w.drain()
 			w.queue(event.Event{Time: w.now(), Type: typeHeartbeat})
+			w.ending = true
 			w.output.lastChance()
 			w.jobs <- w.cut()
 			close(w.jobs)
@@ -230,14 +234,16 @@ func (w *Writer) queue(e event.Event) event.Event {
 
 func (w *Writer) checkpointDue() bool {
 	c := w.checkpoint
-	return c.since >= max(c.size, checkpointEvents) || c.since > c.size/8 && w.last-c.at >= checkpointAge
+	age := w.last - c.at
+	return c.since > c.size && (c.since >= checkpointEvents || age >= checkpointSoon) ||
+		c.since > c.size/8 && (age >= checkpointLate || w.ending)
 }
 
 // cut makes a job of the pending events.
 func (w *Writer) cut() job {
 	next := job{events: w.pending, at: w.last, afterDropped: w.dropped}
 	w.pending = nil
-	if len(next.events) == 0 || len(w.jobs) == cap(w.jobs) && !w.isClosing() {
+	if len(next.events) == 0 || len(w.jobs) == cap(w.jobs) && !w.ending {
 		return next
 	}
 	if w.output.takeCheckpointRequest() || w.dropped || w.checkpointDue() {
@@ -245,15 +251,6 @@ func (w *Writer) cut() job {
 		w.checkpoint.at, w.checkpoint.size, w.checkpoint.since = w.last, len(next.snapshot), 0
 	}
 	return next
-}
-
-func (w *Writer) isClosing() bool {
-	select {
-	case <-w.closing:
-		return true
-	default:
-		return false
-	}
 }
 
 func (w *Writer) send(next job) {

@@ -29,8 +29,6 @@ type builder struct {
 	clusters map[string]*event.Cluster
 	byID     map[string][]*Problem
 	openGaps map[string][]*Gap
-	// resumed is when each context last came back from not being recorded.
-	resumed map[string]time.Time
 }
 
 // Build reads a recording. It is an error if Since and Until leave none of it.
@@ -85,7 +83,6 @@ func newBuilder(from, until time.Time) *builder {
 		},
 		filter:   func(e event.Event) event.Event { return e },
 		arrivals: map[string]arrival{}, clusters: map[string]*event.Cluster{}, byID: map[string][]*Problem{}, openGaps: map[string][]*Gap{},
-		resumed: map[string]time.Time{},
 	}
 }
 

@@ -20,7 +20,7 @@ func TestNight(t *testing.T) {
 		"**Warning.** Already wrong when recording began, still open at the end. The cluster's own timestamps suggest 2026-01-04T02:50:00Z.",
 		"| 02:52:30 |  | note | paged Robin |",
 		"| shop/checkout | eu-2 | critical | 02:51:00 | 6m00s | TrafficToLostNode, NoReadyEndpoints |",
-		"| shop/web | us-1 | warning | before recording | 10m00s, and still (1m00s not observed) | ExportConflict |",
+		"| shop/web | us-1 | warning | before recording | 10m00s so far (1m00s not observed) | ExportConflict |",
 		"| eu-2 | 3 | 10ms | 41s | 41s | 41s |",
 		"- **Time to recovery:** 12s", "```diff\n-zone: eu-west-b\n+zone: eu-west-a\n```",
 		"| warning | us-1 | ExportConflict on ServiceExport shop/web: ports differ | already wrong when recording began |",
@@ -37,7 +37,7 @@ func TestSinceAndUntilCut(t *testing.T) {
 	r := build(t, Options{Since: second(130), Until: second(205)}, night())
 	page := render(t, r.WriteMarkdown)
 	// The zone's loss was recorded, so it keeps its beginning though that is cut off.
-	expectText(t, page, "Began at 02:51:00, still open at the end.", "| 1m15s, and still | NoReadyEndpoints |", "applied; no recovery was seen", "paged Robin")
+	expectText(t, page, "Began at 02:51:00, still open at the end.", "| 1m15s so far | NoReadyEndpoints |", "applied; no recovery was seen", "paged Robin")
 	for _, outside := range []string{"TrafficToLostNode", "all clear", "unreachable", "| 41s |", "| 02:51:00 | eu-2 |"} {
 		if strings.Contains(page, outside) {
 			t.Errorf("%q is outside the times:\n%s", outside, page)

@@ -38,9 +38,6 @@ func (b *builder) takeCluster(at time.Time, c *event.Cluster) {
 		}
 	}
 	b.openGaps[c.Context] = current
-	if len(before) > 0 && before[0].Cause == event.CauseNotRecorded {
-		b.resumed[c.Context] = at
-	}
 }
 
 func (b *builder) finishGaps() {

@@ -108,7 +108,7 @@ func (b *builder) takeResolved(at time.Time, f *event.Finding) {
 	if p := b.current(f.ID); p != nil && p.Ended.IsZero() {
 		last := &p.periods[len(p.periods)-1]
 		last.until = later(last.from, earlier(cmp.Or(f.Ended, at), at))
-		p.Ended, p.EndUnobserved = last.until, f.Ended.IsZero() && b.resumed[f.Context].Equal(at)
+		p.Ended, p.EndUnobserved = last.until, f.Ended.IsZero()
 		if successor := b.current(f.ReplacedBy); f.ReplacedBy != "" && successor != nil && p.Finding.Severity != event.Info {
 			p.Became, successor.earlier = successor.Finding.Reason, p
 		}

@@ -60,3 +60,14 @@ func (r *Report) periodsOf(p *Problem) []period {
 	}
 	return periods
 }
+
+func (s Service) exposure() string {
+	text := s.Exposed.String()
+	if s.StillExposed {
+		text += " so far"
+	}
+	if s.Unobserved > 0 {
+		text += " (" + s.Unobserved.String() + " not observed)"
+	}
+	return text
+}

@@ -52,9 +52,9 @@ func (r *Report) serviceSentence() string {
 	if len(fresh) == 0 {
 		return count(len(r.Services), "Service") + " affected, since before recording began."
 	}
-	longest := slices.MaxFunc(fresh, func(a, b Service) int { return cmp.Compare(a.Exposed, b.Exposed) })
+	longest := slices.MaxFunc(fresh, func(a, b Service) int { return cmp.Compare(a.Exposed-a.Unobserved, b.Exposed-b.Unobserved) })
 	return fmt.Sprintf("%s affected. The longest new exposure was %s, for %s/%s in %s.", count(len(r.Services), "Service"),
-		longest.Exposed, longest.Namespace, longest.Name, r.name(longest.Context))
+		longest.exposure(), longest.Namespace, longest.Name, r.name(longest.Context))
 }
 
 func (r *Report) actionSentence() string {

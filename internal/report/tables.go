@@ -49,15 +49,9 @@ func (r *Report) serviceSection() section {
 		Intro:   "A Service counts as exposed through each finding on it, or on its export, that reached a warning or worse. Overlaps count once.",
 		Columns: []string{"Service", "Cluster", "Worst", "From", "Exposed", "Why"}}
 	for _, service := range r.Services {
-		from, exposed := r.clock(service.From), service.Exposed.String()
+		from, exposed := r.clock(service.From), service.exposure()
 		if service.AlreadyWrong {
 			from = "before recording"
-		}
-		if service.StillExposed {
-			exposed += ", and still"
-		}
-		if service.Unobserved > 0 {
-			exposed += " (" + service.Unobserved.String() + " not observed)"
 		}
 		var reasons []string
 		for _, reason := range service.Reasons {
