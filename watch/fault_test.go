@@ -82,7 +82,7 @@ func runFaults(t *testing.T, seed uint64) {
 		t.Errorf("after the faults:\n%q\na fresh look:\n%q", got, want)
 	}
 	for name, problem := range f.problems {
-		if !problem.mended && !slices.ContainsFunc(f.board.Findings(), func(finding *event.Finding) bool { return finding.Object.Name == name }) {
+		if !problem.mended && !f.alarmed(name) {
 			t.Errorf("%s was missed", name)
 		}
 	}
@@ -114,17 +114,23 @@ func (f *faultRun) observe(events []event.Event) error {
 	defer f.mu.Unlock()
 	f.board.Apply(events...)
 	for _, e := range events {
-		if e.Finding == nil {
+		if e.Finding == nil || e.Finding.Severity == event.Info {
 			continue
 		}
 		switch problem := f.problems[e.Finding.Object.Name]; {
-		case e.Type == event.Resolved && problem != nil && !problem.mended:
+		case e.Type == event.Resolved && problem != nil && !problem.mended && !f.alarmed(e.Finding.Object.Name):
 			f.t.Errorf("%s a false all-clear: %s", e.Time.Format(time.TimeOnly), e.Finding.Summary)
-		case e.Type != event.Resolved && problem == nil && e.Finding.Severity != event.Info:
+		case e.Type != event.Resolved && problem == nil:
 			f.t.Errorf("%s a false %s on %s: %s", e.Time.Format(time.TimeOnly), e.Finding.Reason, e.Finding.Object.Path(), e.Finding.Summary)
 		}
 	}
 	return nil
+}
+
+func (f *faultRun) alarmed(name string) bool {
+	return slices.ContainsFunc(f.board.Findings(), func(finding *event.Finding) bool {
+		return finding.Object.Name == name && finding.Severity != event.Info
+	})
 }
 
 func (f *faultRun) pass(d time.Duration, changing bool) {
