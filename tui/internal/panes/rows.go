@@ -163,7 +163,7 @@ func (s *Scene) findingRows(findings []*event.Finding, width int) []text.Line {
 	if width >= 70 {
 		gap = 2
 	}
-	context = min(context, max(width/5, 8))
+	context = min(context, max(width/5, 8, width-3-object-shortWhy-age-2*gap))
 	room := width - 2 - context - age - 2*gap - 1
 	// The cause counts double against the name, which the detail box repeats in full.
 	shares := text.Share(room, object, (shortWhy+1)/2, shortWhy/2)

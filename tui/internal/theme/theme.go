@@ -35,7 +35,8 @@ var palettes = map[string]palette{
 		"#8fb8ff", "#c4a3ff", "#7fd4f0", "#eba0dc", "#cfc0a8", "#a5cdb8"}},
 	Light: {band: "#dfe7fa", roles: [...]string{"", "#4a5268", "#6f778c", "#aab1c4", "#2458d3", "#c4280f", "#8f6400", "#00756f",
 		"#2a5db0", "#7040c0", "#0a6c94", "#a0308c", "#6b5a45", "#3f6b58"}},
-	ANSI: {roles: [...]string{text.Accent: "12", text.Critical: "9", text.Warning: "3", text.Good: "6", text.FirstHue + text.Hues - 1: ""}},
+	// The accent has no colour here: many 16-colour palettes have a blue that is unreadable on black.
+	ANSI: {roles: [...]string{text.Critical: "9", text.Warning: "3", text.Good: "6", text.FirstHue + text.Hues - 1: ""}},
 	Mono: {},
 }
 
@@ -101,7 +102,7 @@ func (t *Theme) style(style text.Style) lipgloss.Style {
 	if colour := t.colour(role); colour != nil {
 		return s.Foreground(colour)
 	}
-	return s.Faint(role == text.Faint || role == text.Border).Bold(s.GetBold() || role == text.Critical)
+	return s.Faint(role == text.Faint || role == text.Border).Bold(s.GetBold() || role == text.Critical || role == text.Accent)
 }
 
 func (t *Theme) colour(role text.Style) color.Color {
