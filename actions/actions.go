@@ -22,6 +22,9 @@ type Options struct {
 	Clustersets map[string]string
 	// Protected says in which contexts any change needs the context's name typed. Nil means in none.
 	Protected func(context string) bool
+	// Kubeconfig is the file that the user named, if any. Without it, a suggested command could
+	// reach another cluster under the same name.
+	Kubeconfig string
 	// RequestTimeout bounds each request. Zero means 20 s.
 	RequestTimeout time.Duration
 	// Journal defaults to the user's.
@@ -100,7 +103,7 @@ func (p *planner) Interrupted() []string {
 			risk = "The export may be gone. To restore it"
 		}
 		messages = append(messages, fmt.Sprintf("The %s of %s in %s was interrupted, unless it is still running elsewhere. %s, run: %s",
-			entry.Action, entry.Object.Path(), entry.Context, risk, undoCommand(entry.ID)))
+			entry.Action, entry.Object.Path(), entry.Context, risk, p.kubectl("fleet", "undo", entry.ID)))
 	}
 	if err != nil {
 		messages = append(messages, "Part of the journal cannot be read: "+err.Error())

@@ -15,7 +15,6 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/journal"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/plan"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/safe"
 )
 
 // freshFor is how long a plan's reads stand. Confirmed any later, it is planned again first.
@@ -125,7 +124,7 @@ func (c *change) Apply(ctx context.Context, progress func(string)) (event.Action
 	case err != nil && changedNothing(err):
 		return event.Action{}, errors.Join(err, c.record(journal.Abandoned))
 	case err != nil:
-		err = fmt.Errorf("%w; to restore what was there, run: %s", err, undoCommand(c.entry.ID))
+		err = fmt.Errorf("%w; to restore what was there, run: %s", err, c.planner.kubectl("fleet", "undo", c.entry.ID))
 		action.Outcome, action.Message = event.Failed, err.Error()
 		return action, err
 	}
@@ -203,5 +202,3 @@ func (c *change) Verify(ctx context.Context, applied event.Action, wait time.Dur
 	}
 	return applied
 }
-
-func undoCommand(id string) string { return safe.Command("kubectl", "fleet", "undo", id) }

@@ -16,7 +16,6 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/fit"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/journal"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/plan"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/safe"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
 )
 
@@ -94,6 +93,9 @@ func (a *pin) describe() {
 		// Without a partition, the controller makes a deleted pod again from the template that it had.
 		entry.SetPartition = len(stuck) > 0 && !w.onDelete() && w.set.Spec.UpdateStrategy.RollingUpdate == nil
 		a.writes = append(a.writes, placementWrite(w, entry.Before, entry.After, partitionEdit{set: entry.SetPartition}))
+		if len(stuck) > 0 {
+			a.writes[0].await = []string{"wait", "statefulset/" + w.Name, fmt.Sprintf("--for=jsonpath={.status.observedGeneration}=%d", w.Generation+1)}
+		}
 		preview.Restarts = restarts(w, a.survey.pods)
 	}
 	for _, pod := range stuck {
@@ -160,7 +162,7 @@ func (a *pin) reconsider(changes bool) {
 	case w.deployment != nil && w.deployment.Spec.Paused:
 		*verdict = plan.Verdict{
 			Judgement: plan.Useless, Why: "The Deployment is paused, so no pod would get the pin.",
-			Instead: "Resume it first: " + safe.Kubectl(a.client.Name(), w.Namespace, "rollout", "resume", "deployment/"+w.Name),
+			Instead: "Resume it first: " + a.kubectl("rollout", "resume", "deployment/"+w.Name),
 		}
 	}
 }
@@ -186,7 +188,7 @@ func (a *pin) warnOfRollout() {
 		a.warn("Pods are replaced from the highest ordinal down, so healthy ones may restart before the Pending one.")
 	case w.cronJob != nil:
 		for _, job := range w.cronJob.Status.Active {
-			a.warn("Job %s keeps its old placement. If it is stuck, end it: %s", job.Name, safe.Kubectl(a.client.Name(), w.Namespace, "delete", "job", job.Name))
+			a.warn("Job %s keeps its old placement. If it is stuck, end it: %s", job.Name, a.kubectl("delete", "job", job.Name))
 		}
 	}
 }

@@ -41,18 +41,34 @@ func diff(before, after string) string {
 	return strings.Join(lines, "\n")
 }
 
+// kubectl is a command that can be pasted.
+func (p *planner) kubectl(args ...string) string {
+	words := append([]string{"kubectl"}, args...)
+	if p.Kubeconfig != "" {
+		words = append(words, "--kubeconfig", p.Kubeconfig)
+	}
+	return safe.Command(words...)
+}
+
+// kubectl is such a command for the context and namespace of the change.
+func (c *change) kubectl(args ...string) string {
+	return c.planner.kubectl(append([]string{"--context", c.client.Name(), "-n", c.preview.Object.Namespace}, args...)...)
+}
+
 // equivalent gives the kubectl commands that make the same writes.
 func (c *change) equivalent() string {
 	var commands []string
 	for _, w := range c.writes {
-		kubectl := func(args ...string) string { return safe.Kubectl(c.client.Name(), w.key.Namespace, args...) }
 		switch w.verb {
 		case verbPatch:
-			commands = append(commands, kubectl("patch", w.at.String(), w.key.Name, "--field-manager="+fieldManager, "--type=merge", "-p", string(encode(w.patch))))
+			commands = append(commands, c.kubectl("patch", w.at.String(), w.key.Name, "--field-manager="+fieldManager, "--type=merge", "-p", string(encode(w.patch))))
 		case verbDelete:
-			commands = append(commands, kubectl("delete", w.at.String(), w.key.Name))
+			commands = append(commands, c.kubectl("delete", w.at.String(), w.key.Name))
 		case verbCreate:
-			commands = append(commands, kubectl("create", "-f", "-")+" <<'EOF'\n"+shown(w.manifest)+"EOF")
+			commands = append(commands, c.kubectl("create", "-f", "-")+" <<'EOF'\n"+shown(w.manifest)+"EOF")
+		}
+		if w.await != nil {
+			commands = append(commands, c.kubectl(w.await...))
 		}
 	}
 	return strings.Join(commands, "\n")

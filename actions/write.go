@@ -39,6 +39,8 @@ type write struct {
 	uid      types.UID
 	patch    mergePatch
 	manifest []byte
+	// await is the kubectl command that waits until the next step may follow, if it has to.
+	await []string
 }
 
 // do sends the write. Unless resourceVersion is empty, it holds only for that version of the

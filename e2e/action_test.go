@@ -8,8 +8,10 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -56,6 +58,7 @@ func TestActions(t *testing.T) {
 		"read-only":              f.readOnly,
 		"least rights":           f.leastRights,
 		"confirmation":           f.confirmation,
+		"equivalent commands":    f.equivalentCommands,
 		"keys":                   f.keys,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -262,4 +265,26 @@ func (f mendable) keys(t *testing.T) {
 		return f.deployment(t, ns).Spec.Template.Spec.NodeSelector[corev1.LabelTopologyZone] == "b"
 	})
 	f.expectSpec(t, before)
+}
+
+func (f mendable) equivalentCommands(t *testing.T) {
+	const ns = "equivalent"
+	kubectl := controlplane.RequireTool(t, "kubectl")
+	f.stuckStatefulSet(t, ns, "a")
+	export := f.staleExport(t, slim.SIGExports, ns, "web")
+	o := newOperator(t, within(ns, f.east.Context()))
+	elsewhere := filepath.Join(o.Home, "my config")
+	must(t, os.Rename(o.Kubeconfig, elsewhere))
+	for _, args := range [][]string{{"pin-zone", "sts/pg"}, {"re-export", "web"}} {
+		_, script, _ := strings.Cut(o.run(t, append(args, "--dry-run", "--kubeconfig", elsewhere)...).expect(t, 0).Stdout, "The same with kubectl:")
+		script, _, _ = strings.Cut(script, "Dry run:")
+		shell := exec.CommandContext(t.Context(), "sh", "-ec", script)
+		shell.Env = slices.Concat(o.Env, []string{"PATH=" + filepath.Dir(kubectl)})
+		if output, err := shell.CombinedOutput(); err != nil {
+			t.Fatalf("%s\nfailed: %v\n%s", script, err, output)
+		}
+	}
+	f.waitForPod(t, ns, "pg-0 in zone a", func(pod *corev1.Pod) bool { return pod.Spec.NodeName == "a1" })
+	export.SetAnnotations(map[string]string{"argocd.argoproj.io/tracking-id": "shop:export"})
+	f.expectReExported(t, export)
 }

@@ -71,8 +71,12 @@ type placement struct {
 	replica *corev1.Pod
 }
 
-func (p *placement) variants() []*corev1.Pod {
-	return append([]*corev1.Pod{p.unpinned, p.diskless, p.anywhere}, p.alone...)
+func (p *placement) variants() []runtime.Object {
+	variants := []runtime.Object{p.unpinned, p.diskless, p.anywhere}
+	for _, pod := range p.alone {
+		variants = append(variants, pod)
+	}
+	return variants
 }
 
 // claimMaker gives a pod the name of a claim. An unbound one is made for each pod, since scheduling changes it.

@@ -20,10 +20,9 @@ import (
 var placementSeed = flag.Uint64("placement-seed", 1, "seed of the placements that are compared with the scheduler")
 
 const (
-	placementCount                   = 150
-	noZoneConflict      event.Reason = "no zone conflict"
-	leastOfEachVerdict               = 8
-	placementVariantTag              = "variant"
+	placementCount                  = 150
+	noZoneConflict     event.Reason = "no zone conflict"
+	leastOfEachVerdict              = 8
 )
 
 // The scheduler's messages cannot tell the zone conflicts apart, but what it does with variants of a pod can.
@@ -44,23 +43,19 @@ func TestZoneVerdictsAgreeWithTheScheduler(t *testing.T) {
 	awaitSchedulerCaches(t, cluster)
 	for _, p := range placements {
 		cluster.Create(t, p.pod)
-		for _, variant := range p.variants() {
-			variant.Labels[placementVariantTag] = "true"
-			cluster.Create(t, variant)
+	}
+	stuck := awaitScheduler(t, cluster)
+	status, tally := newOperator(t, cluster.Context()).status(t), map[event.Reason]int{}
+	for _, p := range placements {
+		if stuck[p.pod.Name] {
+			cluster.Create(t, p.variants()...)
 		}
 	}
-	var placed map[string]bool
-	eventually(t, "the scheduler to judge every pod", func() (done bool) {
-		placed, done = schedulerVerdicts(t, cluster)
-		return done
-	})
-	must(t, cluster.Client.CoreV1().Pods(placementNamespace).DeleteCollection(t.Context(), *metav1.NewDeleteOptions(0), metav1.ListOptions{LabelSelector: placementVariantTag}))
-
-	status, tally := newOperator(t, cluster.Context()).status(t), map[event.Reason]int{}
+	stuck = awaitScheduler(t, cluster)
 	for _, p := range placements {
 		got := zoneVerdict(status, p.name)
 		tally[got]++
-		if want := p.verdicts(placed); !slices.Contains(want, got) {
+		if want := p.verdicts(stuck); !slices.Contains(want, got) {
 			t.Errorf("%s: we say %s, and the scheduler %v\n%s", p.name, got, want, strings.Join(p.recipe, "\n"))
 		}
 	}
@@ -81,45 +76,49 @@ func awaitSchedulerCaches(t *testing.T, cluster *controlplane.Cluster) {
 	last.Spec.Containers[0].Resources = corev1.ResourceRequirements{}
 	cluster.Create(t, volume, claim, last)
 	eventually(t, "the scheduler to catch up", func() bool {
-		placed, _ := schedulerVerdicts(t, cluster)
-		return placed["last"]
+		pod, err := cluster.Client.CoreV1().Pods(placementNamespace).Get(t.Context(), last.Name, metav1.GetOptions{})
+		return err == nil && pod.Spec.NodeName != ""
 	})
 }
 
-// schedulerVerdicts says which pods were given a node. One with an unbound claim has got its node when that is selected.
-func schedulerVerdicts(t *testing.T, cluster *controlplane.Cluster) (placed map[string]bool, allJudged bool) {
+// awaitScheduler waits until every pod has been judged, and says which got no node. One with an
+// unbound claim has got its node when that is selected for the claim.
+func awaitScheduler(t *testing.T, cluster *controlplane.Cluster) (stuck map[string]bool) {
 	t.Helper()
-	pods, err := cluster.Client.CoreV1().Pods(placementNamespace).List(t.Context(), metav1.ListOptions{})
-	must(t, err)
-	claims, err := cluster.Client.CoreV1().PersistentVolumeClaims(placementNamespace).List(t.Context(), metav1.ListOptions{})
-	must(t, err)
-	placed, allJudged = map[string]bool{}, true
-	for _, claim := range claims.Items {
-		if _, pod, found := strings.Cut(claim.Name, "-for-"); found && claim.Annotations[storagehelpers.AnnSelectedNode] != "" {
-			placed[pod] = true
+	eventually(t, "the scheduler to judge every pod", func() bool {
+		pods, err := cluster.Client.CoreV1().Pods(placementNamespace).List(t.Context(), metav1.ListOptions{FieldSelector: "spec.nodeName="})
+		must(t, err)
+		claims, err := cluster.Client.CoreV1().PersistentVolumeClaims(placementNamespace).List(t.Context(), metav1.ListOptions{})
+		must(t, err)
+		selected := map[string]bool{}
+		for _, claim := range claims.Items {
+			if _, pod, found := strings.Cut(claim.Name, "-for-"); found && claim.Annotations[storagehelpers.AnnSelectedNode] != "" {
+				selected[pod] = true
+			}
 		}
-	}
-	for _, pod := range pods.Items {
-		placed[pod.Name] = placed[pod.Name] || pod.Spec.NodeName != ""
-		allJudged = allJudged && (placed[pod.Name] || isUnschedulable(&pod))
-	}
-	return placed, allJudged
+		stuck = map[string]bool{}
+		return !slices.ContainsFunc(pods.Items, func(pod corev1.Pod) bool {
+			stuck[pod.Name] = !selected[pod.Name]
+			return stuck[pod.Name] && !isUnschedulable(&pod)
+		})
+	})
+	return stuck
 }
 
 // verdicts gives what may be said of a placement. There are two only where a volume has no node at
 // all, so that no pod can show whether it is also apart from another; or where nothing fits anywhere.
-func (p *placement) verdicts(placed map[string]bool) []event.Reason {
-	unreachable := slices.ContainsFunc(p.alone, func(pod *corev1.Pod) bool { return !placed[pod.Name] })
+func (p *placement) verdicts(stuck map[string]bool) []event.Reason {
+	unreachable := slices.ContainsFunc(p.alone, func(pod *corev1.Pod) bool { return stuck[pod.Name] })
 	switch {
-	case placed[p.pod.Name]:
+	case !stuck[p.pod.Name]:
 		return []event.Reason{noZoneConflict}
-	case placed[p.unpinned.Name]:
+	case !stuck[p.unpinned.Name]:
 		return []event.Reason{event.PinnedToWrongZone}
 	case unreachable:
 		return []event.Reason{event.NoNodeInVolumeZone, event.VolumesInDifferentZones}
-	case !placed[p.anywhere.Name] && len(p.alone) > 0:
+	case stuck[p.anywhere.Name] && len(p.alone) > 0:
 		return []event.Reason{event.VolumesInDifferentZones}
-	case !placed[p.anywhere.Name] || placed[p.diskless.Name]:
+	case stuck[p.anywhere.Name] || !stuck[p.diskless.Name]:
 		return []event.Reason{event.NoNodeInVolumeZone}
 	case len(p.pod.Spec.NodeSelector) > len(p.unpinned.Spec.NodeSelector) || p.pod.Spec.Affinity != nil:
 		return []event.Reason{noZoneConflict, event.NoNodeInVolumeZone}

@@ -24,7 +24,7 @@ func (a *app) newPlanner(loaded *kubeconfig.Config, patterns []string) (plan.Pla
 	if err != nil {
 		return nil, err
 	}
-	options := actions.Options{Contexts: contexts, Protected: a.protected(), RequestTimeout: a.cluster.requestTimeout}
+	options := actions.Options{Contexts: contexts, Protected: a.protected(), Kubeconfig: a.cluster.Kubeconfig, RequestTimeout: a.cluster.requestTimeout}
 	if options.Clustersets, err = a.clustersets(loaded.Names()); err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (a *app) newPlanner(loaded *kubeconfig.Config, patterns []string) (plan.Pla
 
 // warnOfInterrupted is for commands without the live view, which shows these itself.
 func (a *app) warnOfInterrupted() {
-	for _, message := range actions.New(actions.Options{}).Interrupted() {
+	for _, message := range actions.New(actions.Options{Kubeconfig: a.cluster.Kubeconfig}).Interrupted() {
 		a.warn(message)
 	}
 }
@@ -201,7 +201,11 @@ func (a *app) verify(ctx context.Context, f *actionFlags, planned plan.Plan, app
 		return
 	}
 	a.say("Applied. " + applied.Message)
-	a.say("To undo: " + displayName + " undo " + applied.ID)
+	undo := displayName + " undo " + applied.ID
+	if a.cluster.Kubeconfig != "" {
+		undo += " " + safe.Command("--kubeconfig", a.cluster.Kubeconfig)
+	}
+	a.say("To undo: " + undo)
 	if f.wait > 0 {
 		a.tell(fmt.Sprintf("Waiting up to %s for recovery.", f.wait))
 	}
