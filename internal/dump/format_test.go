@@ -76,11 +76,11 @@ func TestItemsOfASmallListMayShareAnchors(t *testing.T) {
 	got := mustRead(t, defaultLimits, `apiVersion: v1
 kind: List
 items:
-- &pod {apiVersion: v1, kind: Pod, metadata: {name: a}}
-- <<: *pod
-  metadata: {name: b}
+- &pod {apiVersion: v1, kind: Pod, metadata: {name: a, namespace: shop}}
+- metadata: {name: b}
+  <<: [*pod, {kind: Service}]
 `, "-")
-	if got.names() != "Pod:default/a Pod:default/b" {
+	if got.names() != "Pod:default/b Pod:shop/a" {
 		t.Errorf("got %s", got.names())
 	}
 }
@@ -95,8 +95,11 @@ apiVersion: v1
 kind: Node
 metadata:
   name: n1
+  labels: {gpu: y, since: 2026-01-05}
   creationTimestamp: 2026-01-05 05:00:00+02:00
+spec: {unschedulable: yes}
 status:
+  allocatable: {pods: 0x10, cpu: .5}
   conditions: [{type: Ready, status: True}]
 `, "-")
 	must(t, err)
@@ -104,6 +107,9 @@ status:
 	node, lease := objects["Node:n1"].(*slim.Node), objects["Lease:kube-node-lease/n1"].(*slim.Lease)
 	if !node.Ready().True() || !node.Created.Std().Equal(at) || !lease.Renewed.Equal(at) || at.Hour() != 3 {
 		t.Errorf("got %+v and %+v at %s", *node, *lease, at)
+	}
+	if node.Labels.String() != "gpu=y,since=2026-01-05" || !node.Unschedulable || node.MaxPods != 16 || node.Allocatable.MilliCPU != 500 {
+		t.Errorf("got %q, %t, %d and %v", node.Labels, node.Unschedulable, node.MaxPods, node.Allocatable)
 	}
 }
 

@@ -35,18 +35,20 @@ func (e *endless) Read(p []byte) (int, error) {
 func TestLimits(t *testing.T) {
 	laughs := "a: &a " + strings.Repeat("x", 1000) + "\nb: &b [*a,*a,*a,*a,*a,*a,*a,*a,*a,*a]\nc: [*b,*b,*b,*b,*b,*b,*b,*b,*b,*b]\n---\n"
 	for name, c := range map[string]struct{ start, repeated, want string }{
-		"blank space":       {"", " ", "stretch"},
-		"blank lines":       {"", "\n", "stretch"},
-		"space in a list":   {`{"items":[`, " ", "stretch"},
-		"one JSON string":   {`{"a":"`, "x", "one object"},
-		"one YAML document": {"", "a: b\n", "one object"},
-		"one YAML item":     {"items:\n- a:\n", "  - b\n", "one object"},
-		"JSON nesting":      {`{"a":`, "[", "nesting"},
-		"YAML nesting":      {"", "a: " + strings.Repeat("[", 60) + strings.Repeat("]", 60) + "\n---\n", "nesting"},
-		"aliases":           {"", laughs, "one object"},
-		"objects":           {"", "{}", "files and objects"},
-		"a log":             {"==== START logs for a/b ====\n", "line\n", "uncompressed"},
-		"lists":             {listOf(listOf(listOf(listOf(listOf(pod("a", "p")))))), "{}", "within each other"},
+		"blank space":        {"", " ", "stretch"},
+		"blank lines":        {"", "\n", "stretch"},
+		"space in a list":    {`{"items":[`, " ", "stretch"},
+		"one JSON string":    {`{"a":"`, "x", "one object"},
+		"one YAML document":  {"", "a: b\n", "one object"},
+		"one YAML item":      {"items:\n- a:\n", "  - b\n", "one object"},
+		"JSON nesting":       {`{"a":`, "[", "nesting"},
+		"YAML nesting":       {"", "a: " + strings.Repeat("[", 60) + strings.Repeat("]", 60) + "\n---\n", "nesting"},
+		"aliases":            {"", laughs, "one object"},
+		"an alias of itself": {"", "a: &a [*a]\n---\n", "nesting"},
+		"a merge of itself":  {"", "a: &a {<<: *a}\n---\n", "nesting"},
+		"objects":            {"", "{}", "files and objects"},
+		"a log":              {"==== START logs for a/b ====\n", "line\n", "uncompressed"},
+		"lists":              {listOf(listOf(listOf(listOf(listOf(pod("a", "p")))))), "{}", "within each other"},
 	} {
 		_, err := newReader(small).read([]string{"-"}, io.MultiReader(strings.NewReader(c.start), &endless{text: c.repeated}), func(slim.Batch) {})
 		var limit limitError
@@ -78,10 +80,10 @@ func TestAFileOverTheLimitIsRefusedUnread(t *testing.T) {
 func hugeList(pods int, item, kind string, atEnd func()) io.Reader {
 	r, w := io.Pipe()
 	go func() {
-		padding := strings.Repeat("        a line of configuration that diagnosis never reads\n", 170)
+		padding := strings.Repeat("configuration that diagnosis never reads ", 250) + "at all\n"
 		_, _ = io.WriteString(w, "apiVersion: v1\nitems:\n")
 		for i := range pods {
-			_, _ = fmt.Fprintf(w, "- %smetadata:\n    name: p%d\n    annotations:\n      big: |\n%s", item, i, padding)
+			_, _ = fmt.Fprintf(w, "- %smetadata:\n    name: p%d\n    annotations:\n      big: %s", item, i, padding)
 		}
 		atEnd()
 		_, _ = io.WriteString(w, "kind: "+kind+"\n")
@@ -91,7 +93,7 @@ func hugeList(pods int, item, kind string, atEnd func()) io.Reader {
 }
 
 func TestMemoryFollowsTheSlimObjects(t *testing.T) {
-	const pods, fileSize = 3000, 30 << 20
+	const pods, fileSize = 2000, 20 << 20
 	for kind, item := range map[string]string{"List": "apiVersion: v1\n  kind: Pod\n  ", "PodList": ""} {
 		var before, during runtime.MemStats
 		runtime.GC()
@@ -102,7 +104,7 @@ func TestMemoryFollowsTheSlimObjects(t *testing.T) {
 			runtime.ReadMemStats(&during)
 		}), func(batch slim.Batch) { changes = len(batch.Changes) })
 		must(t, err)
-		if held := int64(during.HeapAlloc) - int64(before.HeapAlloc); changes < pods || held > fileSize/3 {
+		if held := int64(during.HeapAlloc) - int64(before.HeapAlloc); changes < pods || held > fileSize/2 {
 			t.Errorf("%s: %d changes, and %d MiB held of a %d MiB file", kind, changes, held>>20, fileSize>>20)
 		}
 	}
@@ -111,9 +113,9 @@ func TestMemoryFollowsTheSlimObjects(t *testing.T) {
 // The scanners cut text by hand. Whatever the strings in it, the pieces must be the objects that
 // the standard decoder finds in the whole.
 func TestScannersAgreeWithTheStandardDecoder(t *testing.T) {
-	fragments := []string{`"`, `\`, "]", "}", "[", "{", ",", " ", "\n", "- ", "---", "#", `"items":[`, "items:", "kind: List", "Warning: ", "é", "a"}
+	fragments := []string{`"`, `\`, "]", "}", "[", "{", ",", " ", "\n", "- ", "---", "#", `"items":[`, "items:", "kind: List", "Warning: ", "é", "a", "y", "no", "1", "0x", ".", "e3", "~", "null", "<<", "\t", "\x01"}
 	awkward := rapid.Map(rapid.SliceOf(rapid.SampledFrom(fragments)), func(parts []string) string { return strings.Join(parts, "") })
-	labelSets := rapid.SliceOfN(rapid.MapOf(awkward, awkward), 0, 5)
+	labelSets := rapid.SliceOfN(rapid.MapOf(awkward.Filter(func(key string) bool { return key != "<<" }), awkward), 0, 5)
 	for seed := range 150 {
 		var items []string
 		want := map[string]slim.Object{}

@@ -2,12 +2,7 @@ package dump
 
 import (
 	"bytes"
-	"errors"
 	"regexp"
-	"strconv"
-
-	yamlv3 "go.yaml.in/yaml/v3"
-	"sigs.k8s.io/yaml"
 )
 
 // yamlSplitter takes one YAML document line by line. Once the document is large, it hands on the
@@ -128,69 +123,4 @@ func (d *yamlSplitter) close() error {
 	}
 	// What can be wrong with the rest is nearly always after the items.
 	return d.parser.closeList(d.items, piece{data: d.text, line: d.start + d.handedOn, yaml: true})
-}
-
-var (
-	yamlError = regexp.MustCompile(`(?s)yaml: (?:line (\d+): )?(.*)`)
-	anchor    = regexp.MustCompile(`[\s\[{,]&[\w-]`)
-)
-
-// yamlToJSON converts as kubectl does. On failure it gives the line within text, counted from 0.
-func yamlToJSON(text []byte, l limits) (converted []byte, line int, err error) {
-	text = bytes.ToValidUTF8(text, []byte("\ufffd"))
-	if bytes.IndexByte(text, '*') >= 0 && anchor.Match(text) {
-		var root yamlv3.Node
-		if yamlv3.Unmarshal(text, &root) == nil && expandedSize(&root, map[*yamlv3.Node]int64{}, l.object) > l.object {
-			return nil, 0, l.objectTooLarge()
-		}
-	}
-	if converted, err = yaml.YAMLToJSON(text); err != nil {
-		parts := yamlError.FindStringSubmatch(err.Error())
-		if parts == nil {
-			return nil, 0, err
-		}
-		if bytes.Contains([]byte(parts[2]), []byte("exceeded max depth")) {
-			return nil, 0, l.tooDeep()
-		}
-		line, _ = strconv.Atoi(parts[1])
-		return nil, max(line-1, 0), errors.New("invalid YAML: " + parts[2])
-	}
-	if depthOf(converted) > l.nesting {
-		return nil, 0, l.tooDeep()
-	}
-	return converted, 0, nil
-}
-
-// expandedSize is the size of a node with its aliases written out, counted only as far as past limit.
-func expandedSize(node *yamlv3.Node, sizes map[*yamlv3.Node]int64, limit int64) int64 {
-	if node.Alias != nil {
-		return sizes[node.Alias]
-	}
-	size := int64(len(node.Value)) + 1
-	for _, child := range node.Content {
-		size = min(size+expandedSize(child, sizes, limit), limit+1)
-	}
-	if node.Anchor != "" {
-		sizes[node] = size
-	}
-	return size
-}
-
-func depthOf(validJSON []byte) int {
-	depth, deepest, inString := 0, 0, false
-	for i := 0; i < len(validJSON); i++ {
-		switch c := validJSON[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			inString = !inString
-		case inString:
-		case c == '{' || c == '[':
-			depth++
-			deepest = max(deepest, depth)
-		case c == '}' || c == ']':
-			depth--
-		}
-	}
-	return deepest
 }
