@@ -45,6 +45,9 @@ linters:
     rules:
       - path: _test\.go
         linters: [unparam]
+      # net/rpc dictates the signatures of its methods.
+      - path: bench/simulator\.go
+        linters: [unparam]
 
 formatters:
   enable:

@@ -50,18 +50,21 @@ func TestIncidents(t *testing.T) {
 	f.stream, f.screen = f.operator.follow(t), f.operator.open(t, 200, 50)
 	f.stream.waitForState(t, "east", event.Live)
 	f.stream.waitForState(t, "west", event.Live)
-	f.screen.waitForText(t, "2/2 live")
+	f.screen.waitForText(t, "2/2 live", "All clear")
+	f.screen.waitForNoText(t, "read-only")
 
 	lastHeartbeat := f.eastKubelet.Silence(t, "spot-1")
-	t.Run("a rolling update is quiet", f.rollingUpdate)
+	f.rollOutInWest(t)
 	t.Run("a killed node is silent", func(t *testing.T) { f.nodeFallsSilent(t, lastHeartbeat) })
+	// By now every threshold that the rollout could have crossed has passed.
+	t.Run("a rolling update is quiet", f.westHasBeenQuiet)
 	t.Run("an export fails with no error", f.exportConflict)
 	t.Run("the federation control plane never comes up", f.federationDown)
 	t.Run("a pod and its volumes are in different zones", f.zoneConflicts)
 	t.Run("the killed node is marked, and comes back", func(t *testing.T) { f.nodeIsMarkedAndReturns(t, lastHeartbeat) })
 }
 
-func (f *incidentFleet) rollingUpdate(t *testing.T) {
+func (f *incidentFleet) rollOutInWest(t *testing.T) {
 	for _, version := range []string{"2.0", "3.0"} {
 		setImage(t, f.west, "shop", "web", "registry.example/web:"+version)
 		eventually(t, "the rollout to finish", func() bool {
@@ -70,7 +73,10 @@ func (f *incidentFleet) rollingUpdate(t *testing.T) {
 		})
 	}
 	f.operator.run(t, "status", "--context", "west").expect(t, 0)
-	// The lag figures show that the watch saw the new pods, and has had time to speak of them.
+}
+
+func (f *incidentFleet) westHasBeenQuiet(t *testing.T) {
+	// The lag figures show that the watch saw the new pods.
 	f.stream.waitFor(t, "lag figures for west", func(e event.Event) bool { return e.Lag != nil && e.Lag.Context == "west" })
 	for _, alarm := range f.stream.alarms(t) {
 		if alarm.Finding.Context == "west" {

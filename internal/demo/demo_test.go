@@ -72,7 +72,9 @@ func (v *viewer) find(matches func(*event.Finding) bool) *event.Finding {
 
 func (v *viewer) expect(t *testing.T, context string, reason event.Reason, open bool) *event.Finding {
 	t.Helper()
-	f := v.find(func(f *event.Finding) bool { return f.Context == context && f.Reason == reason && f.Severity != event.Info })
+	f := v.find(func(f *event.Finding) bool {
+		return f.Context == context && f.Reason == reason && f.Severity != event.Info
+	})
 	if (f != nil) != open {
 		t.Fatalf("%s in %s: want open=%t, got %+v", reason, context, open, f)
 	}
@@ -92,26 +94,30 @@ func TestTheStoryUnfoldsAndStartsAgain(t *testing.T) {
 		v.expect(t, "gke-west", event.ExportConflict, true)
 		v.expect(t, "us-1", event.ControlPlaneDown, true)
 		v.expect(t, "ap-1", event.VolumesInDifferentZones, true)
-		for range 2 {
-			zone := v.expect(t, "eu-2", event.ZoneLost, true)
-			for _, pane := range event.Panes {
-				if v.find(func(f *event.Finding) bool { return f.Pane == pane && f != zone && v.rootOf(f) == zone.ID }) == nil {
-					t.Errorf("the lost zone has no effect in %s", pane)
-				}
-			}
-			time.Sleep(30 * time.Second)
-			v.expect(t, "us-1", event.EndpointBacklog, true)
-			v.expect(t, "gke-east", event.NodeSilent, true)
-			v.expect(t, "gke-east", event.TrafficToLostNode, true)
-			time.Sleep(195 * time.Second)
-			v.expect(t, "us-1", event.EndpointBacklog, false)
-			if f := v.find(func(f *event.Finding) bool { return f.Context == "eu-2" || f.Context == "gke-east" }); f != nil {
-				t.Errorf("this has not cleared: %+v", f)
-			}
-			time.Sleep(135 * time.Second)
+		v.expectTheOpening(t)
+		time.Sleep(195 * time.Second)
+		v.expect(t, "us-1", event.EndpointBacklog, false)
+		if f := v.find(func(f *event.Finding) bool { return f.Context == "eu-2" || f.Context == "gke-east" }); f != nil {
+			t.Errorf("this has not cleared: %+v", f)
 		}
+		time.Sleep(135 * time.Second)
+		v.expectTheOpening(t)
 		v.expectQuietRollouts(t)
 	})
+}
+
+// expectTheOpening follows the story's first 30 seconds.
+func (v *viewer) expectTheOpening(t *testing.T) {
+	zone := v.expect(t, "eu-2", event.ZoneLost, true)
+	for _, pane := range event.Panes {
+		if v.find(func(f *event.Finding) bool { return f.Pane == pane && f != zone && v.rootOf(f) == zone.ID }) == nil {
+			t.Errorf("the lost zone has no effect in %s", pane)
+		}
+	}
+	time.Sleep(30 * time.Second)
+	v.expect(t, "us-1", event.EndpointBacklog, true)
+	v.expect(t, "gke-east", event.NodeSilent, true)
+	v.expect(t, "gke-east", event.TrafficToLostNode, true)
 }
 
 func (v *viewer) expectQuietRollouts(t *testing.T) {

@@ -54,13 +54,13 @@ func (f *fleet) initFederation() {
 }
 
 func (f *fleet) splitDisksAcrossZones() {
-	putDisk(f.ap1, "db", "orders-data", "ap-south-1a")
-	putDisk(f.ap1, "db", "orders-wal", "ap-south-1c")
+	putDisk(f.ap1, "orders-data", "ap-south-1a")
+	putDisk(f.ap1, "orders-wal", "ap-south-1c")
 	f.ap1.Put(deployment("db", "orders", 1, "orders-data", "orders-wal"))
 }
 
 // pinToTheWrongZone is what pin-zone mends.
 func (f *fleet) pinToTheWrongZone() {
-	putDisk(f.eu1, "db", "reports-data", "eu-west-1a")
+	putDisk(f.eu1, "reports-data", "eu-west-1a")
 	f.eu1.Put(inZone(deployment("db", "reports", 1, "reports-data"), "eu-west-1c"))
 }

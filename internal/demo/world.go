@@ -24,11 +24,11 @@ const (
 
 // build makes the fleet as it is when all is well.
 func (f *fleet) build() {
-	addNodes(f.eu1, "eu-west-1", "abc", 3)
-	addNodes(f.eu2, "eu-central-1", "abc", 3)
-	addNodes(f.us1, "us-east-1", "abc", 4)
-	addNodes(f.ap1, "ap-south-1", "abc", 2)
-	addNodes(f.gkeWest, "us-west1-", "abc", 1)
+	addNodes(f.eu1, "eu-west-1", 3)
+	addNodes(f.eu2, "eu-central-1", 3)
+	addNodes(f.us1, "us-east-1", 4)
+	addNodes(f.ap1, "ap-south-1", 2)
+	addNodes(f.gkeWest, "us-west1-", 1)
 	for i := range 3 {
 		f.gkeEast.AddNode(preemptibleNode(i))
 	}
@@ -55,7 +55,7 @@ func (f *fleet) build() {
 	}
 	// All of checkout in eu-2, and its ledger's disk, depend on one zone.
 	f.eu2.Put(inZone(deployment("shop", "checkout", 4), lostZone))
-	putDisk(f.eu2, "db", "ledger-data", lostZone)
+	putDisk(f.eu2, "ledger-data", lostZone)
 	f.eu2.Put(deployment("db", "ledger", 1, "ledger-data"))
 
 	f.gkeEast.Put(deployment("shop", "web", 3), fixture.Service("shop", "web"), fixture.Custom(slim.GKEExports, "shop", "web"))
@@ -65,8 +65,8 @@ func (f *fleet) build() {
 
 func tenant(i int) string { return fmt.Sprintf("store-%02d", i+1) }
 
-func addNodes(c *control.Plane, region, zones string, perZone int) {
-	for _, zone := range zones {
+func addNodes(c *control.Plane, region string, perZone int) {
+	for _, zone := range "abc" {
 		for i := range perZone {
 			c.AddNode(fixture.Node(fmt.Sprintf("worker-%c%d", zone, i+1), region+string(zone)))
 		}
@@ -126,8 +126,8 @@ func runExported(c *control.Plane, namespace, app string, replicas int32) {
 	c.Put(deployment(namespace, app, replicas), fixture.Service(namespace, app), fixture.Custom(slim.SIGExports, namespace, app))
 }
 
-func putDisk(c *control.Plane, namespace, name, zone string) {
-	claim := fixture.Claim(namespace, name, diskClass)
+func putDisk(c *control.Plane, name, zone string) {
+	claim := fixture.Claim("db", name, diskClass)
 	c.Put(claim)
 	c.Put(fixture.Bind(claim, "pvc-"+string(claim.UID), zone), claim)
 }

@@ -49,10 +49,6 @@ func groupKindOf(object Object) schema.GroupKind {
 	return kinds[0].GroupKind()
 }
 
-func (k *kind) resource() schema.GroupResource {
-	return schema.GroupResource{Group: k.Group, Resource: k.plural}
-}
-
 func (k *kind) empty() Object {
 	if k.custom {
 		u := new(unstructured.Unstructured)

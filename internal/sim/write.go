@@ -75,7 +75,7 @@ func (x *exchange) decode(body []byte) (Object, *apierrors.StatusError) {
 	case err != nil:
 		return nil, apierrors.NewBadRequest(err.Error())
 	case *sent != k.GroupVersionKind:
-		return nil, apierrors.NewBadRequest("the body is not a " + k.GroupVersionKind.String())
+		return nil, apierrors.NewBadRequest("the body is not a " + k.String())
 	case object.GetName() == "", object.GetName() != cmp.Or(x.Name, object.GetName()), x.Namespace != cmp.Or(object.GetNamespace(), x.Namespace):
 		return nil, apierrors.NewBadRequest("the object's name or namespace is missing, or does not match the URL")
 	}
