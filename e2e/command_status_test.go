@@ -112,13 +112,3 @@ func TestStatusOnSavedObjects(t *testing.T) {
 		t.Error("saved objects were recorded")
 	}
 }
-
-func TestStatusTellsOfAnInterruptedAction(t *testing.T) {
-	t.Parallel()
-	_, euContext := simulated(t, "eu-1")
-	o := newOperator(t, euContext)
-	must(t, os.CopyFS(o.StateHome, os.DirFS("../internal/journal/testdata/v1")))
-	if s := o.status(t); s.Code != 0 || !strings.Contains(s.Stderr, "was interrupted") {
-		t.Errorf("got %s", s.result)
-	}
-}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -61,7 +62,7 @@ func terminalWidth(stream io.Writer) int {
 
 // wantsColor reports whether stdout takes colour.
 func (a *app) wantsColor() bool {
-	return isTerminal(a.Out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return isTerminal(a.Out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && cmp.Or(a.screen.theme, a.config.Theme) != "mono"
 }
 
 // tell writes one line to stderr, where it stays out of piped output.

@@ -27,7 +27,7 @@ func main() {
 }
 
 // exitCode is an error that ends the program with that code, and prints nothing.
-type exitCode int
+type exitCode int //nolint:errname // It reads best where it is returned: exitCode(3).
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 

@@ -26,7 +26,7 @@ type screenFlags struct {
 
 // addScreenFlags gives cmd the flags of a command that calls runScreen.
 func (a *app) addScreenFlags(cmd *cobra.Command) {
-	addChoice(cmd, &a.screen.theme, "theme", "", "Colours for this kind of terminal (default auto)", tui.Themes()...)
+	addChoice(cmd, &a.screen.theme, "theme", "", "The colours to draw with (default auto)", tui.Themes()...)
 	a.addASCIIFlag(cmd)
 	cmd.Flags().BoolVar(&a.screen.bell, "bell", false, "Ring the bell on a new critical finding")
 	cmd.Flags().BoolVar(&a.screen.noMouse, "no-mouse", false, "Leave the mouse to the terminal, for selecting text")

@@ -35,6 +35,9 @@ func newStatusCommand(a *app) *cobra.Command {
 		Long: `Prints what is wrong, as a tree of causes, and what could not be seen. A suspect, such
 as a pod that its EndpointSlice does not list yet, is watched for up to 30 seconds.
 
+It ends within --request-timeout, or on Ctrl-C, with what it has. Without that flag it
+waits for clusters while any list makes progress, for 5 minutes at most.
+
 Exit codes:
   0  nothing above info, and everything was seen
   3  a warning or critical finding (see --fail-on); muted findings do not count

@@ -186,3 +186,17 @@ func TestOnlyTheUsualFileIsOptional(t *testing.T) {
 		t.Errorf("with a huge file: got %v", err)
 	}
 }
+
+func TestTheManualsExamplesAreValid(t *testing.T) {
+	page, err := os.ReadFile(filepath.Join("..", "..", "docs", "configuration.md"))
+	examples := strings.Split(string(page), "```yaml\n")[1:]
+	if err != nil || len(examples) == 0 {
+		t.Fatalf("found no example: %v", err)
+	}
+	for _, rest := range examples {
+		example, _, _ := strings.Cut(rest, "```")
+		if _, err := parse("docs/configuration.md", []byte(example)); err != nil {
+			t.Error(err)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,8 +16,9 @@ import (
 
 const (
 	// Without a timeout, loading may take longestLoad, so long as it never stands still for longestStall.
+	// That is long enough for a credential plugin to run out of its own time, and say why.
 	longestLoad  = 5 * time.Minute
-	longestStall = 30 * time.Second
+	longestStall = 35 * time.Second
 	// suspectWait is how long suspects are watched.
 	suspectWait = 30 * time.Second
 	// throttleWait is how long a server that says "too many requests" is given to relent.
@@ -162,11 +164,10 @@ func (k *look) loading(name string, now time.Time) bool {
 	case passing(c.Cause), c.State.Seen() && slices.ContainsFunc(c.Gaps, func(gap event.Gap) bool { return passing(gap.Reason) }):
 		return true
 	}
-	if !s.settled {
-		s.settled, k.advanced = true, now
-	}
+	s.settled = true
+	// A failure is no progress, or a queue of logins that all hang would be waited out.
 	if !s.seen && c.State.Seen() {
-		s.seen, k.loaded = true, now
+		s.seen, k.loaded, k.advanced = true, now, now
 	}
 	return false
 }
@@ -184,10 +185,8 @@ func (k *look) giveUpOn(name string) {
 		return
 	}
 	waited := time.Since(k.started).Round(100 * time.Millisecond)
-	if c.Cause == event.CausePlugin {
+	if c.Cause = cmp.Or(c.Cause, event.CauseTimeout); c.Cause == event.CausePlugin {
 		c.State = event.LoginNeeded
-	} else {
-		c.Cause = event.CauseTimeout
 	}
 	switch {
 	case k.clusters[name].answered:

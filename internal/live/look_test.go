@@ -60,8 +60,8 @@ func TestWhenALookEnds(t *testing.T) {
 			takes: 64 * time.Second, state: event.Live},
 		"by the timeout while observing": {story: loaded, observe: time.Minute, timeout: 5 * time.Second, takes: 5 * time.Second, state: event.Live},
 		"by the timeout with no answer":  {story: func(*script) {}, timeout: 3 * time.Second, takes: 3 * time.Second, state: event.Unreachable, message: "no answer within 3s"},
-		"by the timeout during a login": {timeout: 3 * time.Second, takes: 3 * time.Second, state: event.Connecting, message: "logging in",
-			story: func(s *script) { s.send("b", connection(event.Connecting, "", "logging in")) }},
+		"by the timeout during a login": {timeout: 3 * time.Second, takes: 3 * time.Second, state: event.LoginNeeded, message: "gave up after 3s: logging in",
+			story: func(s *script) { s.send("b", connection(event.Connecting, event.CausePlugin, "logging in")) }},
 		"after a long list that makes progress": {takes: 2 * time.Minute, state: event.Live, story: func(s *script) {
 			trickle(s, slim.Pods, 12)
 			loaded(s)

@@ -48,35 +48,56 @@ func stateTone(c *event.Cluster) tone {
 	return plain
 }
 
-// coverage names all that was not seen, whether or not it counts towards the exit code.
+// coverage names all that was not seen, whether or not it counts towards the exit code. Clusters
+// with the same trouble share an entry, since one expired login or one role often covers many.
 func (t *text) coverage(clusters []*event.Cluster) {
-	titled := false
+	var troubles []string
+	alike := map[string][]*event.Cluster{}
 	for _, c := range clusters {
 		if c.SameAs != "" || c.State == event.Live && len(c.Gaps) == 0 {
 			continue
 		}
-		if !titled {
-			t.gap()
-			t.line(span{"Not seen:", bold})
-			titled = true
+		trouble := t.state(c) + "\n" + strings.Join(hiddenIn(c, t.Wide), "\n")
+		if alike[trouble] == nil {
+			troubles = append(troubles, trouble)
 		}
-		state := t.Settings.Name(c.Context) + ": " + string(c.State)
-		if !c.State.Seen() && !c.LastSeen.IsZero() {
-			state += ", last seen " + age(t.Now.Sub(c.LastSeen)) + " ago"
-		}
-		t.line(span{"? " + state, stateTone(c)})
-		for _, sentence := range hiddenIn(c, t.Wide) {
-			t.paragraph("    ", span{}, span{text: sentence})
-		}
-		if c.State == event.LoginNeeded && c.Cause == event.CausePlugin {
-			t.line(span{"    To log in: ", faint}, span{text: t.kubectl(c.Context, "version")})
-		}
+		alike[trouble] = append(alike[trouble], c)
+	}
+	if len(troubles) == 0 {
+		return
+	}
+	t.gap()
+	t.line(span{"Not seen:", bold})
+	for _, trouble := range troubles {
+		t.troubled(alike[trouble])
 	}
 	if hasGap(clusters, event.CauseForbidden) {
 		t.paragraph("", span{}, span{`"kubectl fleet rbac" prints a role that sees everything.`, faint})
 	}
 	if hasGap(clusters, event.CauseNotInDump) {
 		t.line(span{"To save all built-in kinds: " + dump.SaveCommand, faint})
+	}
+}
+
+func (t *text) state(c *event.Cluster) string {
+	if c.State.Seen() || c.LastSeen.IsZero() {
+		return string(c.State)
+	}
+	return string(c.State) + ", last seen " + age(t.Now.Sub(c.LastSeen)) + " ago"
+}
+
+func (t *text) troubled(clusters []*event.Cluster) {
+	names := make([]string, len(clusters))
+	for i, c := range clusters {
+		names[i] = t.Settings.Name(c.Context)
+	}
+	first := clusters[0]
+	t.paragraph("", span{"? ", stateTone(first)}, span{strings.Join(names, ", ") + ": " + t.state(first), stateTone(first)})
+	for _, sentence := range hiddenIn(first, t.Wide) {
+		t.paragraph("    ", span{}, span{text: sentence})
+	}
+	if first.State == event.LoginNeeded && first.Cause == event.CausePlugin {
+		t.line(span{"    To log in: ", faint}, span{text: t.kubectl(first.Context, "version")})
 	}
 }
 

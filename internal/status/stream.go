@@ -65,11 +65,12 @@ func (s *Stream) WriteText(events []event.Event) error {
 		default:
 			continue
 		}
-		if e.Type == event.Resolved {
+		switch {
+		case e.Type == event.Resolved:
 			delete(s.said, subject)
-		} else if s.said[subject] == state.text+about {
+		case s.said[subject] == state.text+about:
 			continue
-		} else {
+		default:
 			s.said[subject] = state.text + about
 		}
 		p.line(span{e.Time.UTC().Format("2006-01-02T15:04:05Z"), faint}, span{text: fmt.Sprintf("  %-8s  ", e.Type)},

@@ -37,7 +37,7 @@ const (
 )
 
 var toASCII = strings.NewReplacer("✖", "x", "▲", "!", "•", "i", "✔", "+", "→", "->", "…", "...", "×", "x", "·", "-",
-	"├", "|", "└", "`", "│", "|", "─", "-", "\ufffd", "?")
+	"├", "+", "└", "`", "│", "|", "─", "-", "\ufffd", "?")
 
 // span is text in one tone. All text reaches the output through a span, where it is made safe.
 type span struct {
