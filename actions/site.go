@@ -13,6 +13,7 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kubeconfig"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/mcs"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
@@ -47,6 +48,7 @@ func (p *planner) readOthers(ctx context.Context, target string, api slim.Resour
 	for i, other := range contexts {
 		slots <- struct{}{}
 		group.Go(func() {
+			defer crash.Guard()
 			defer func() { <-slots }()
 			r := siteReader{Site: p.newSite(other.Name(), api), key: key}
 			r.Unreadable = r.readPeer(ctx, other, p.RequestTimeout) != nil

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/board"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
 )
 
@@ -36,6 +37,7 @@ func newFeed(contexts []string) *feed {
 }
 
 func (f *feed) run(ctx context.Context, batches <-chan []event.Event) {
+	defer crash.Guard()
 	for {
 		select {
 		case <-ctx.Done():

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
 )
 
@@ -55,6 +56,7 @@ func (k *checker) take() []queuedCheck {
 }
 
 func (k *checker) run(ctx context.Context) {
+	defer crash.Guard()
 	var running sync.WaitGroup
 	defer running.Wait()
 	inFlight := make(chan struct{}, checksInFlight)
@@ -62,6 +64,7 @@ func (k *checker) run(ctx context.Context) {
 		for _, check := range k.take() {
 			inFlight <- struct{}{}
 			running.Go(func() {
+				defer crash.Guard()
 				verdict, newest := k.compare(ctx, check)
 				k.cluster.send(slim.Change{Op: slim.Answered, Resource: check.Resource, Answer: &slim.Answer{ID: check.ID, Verdict: verdict}})
 				<-inFlight

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kubeconfig"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/login"
@@ -50,6 +51,7 @@ func newCluster(w *Watcher, context *kubeconfig.Context) *cluster {
 }
 
 func (c *cluster) run(ctx context.Context) {
+	defer crash.Guard()
 	defer c.disconnect()
 	for ctx.Err() == nil {
 		if c.distrusted.Swap(false) && c.reported.State == event.Live {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/wire"
 )
@@ -41,6 +42,7 @@ func newDiscovery(c *cluster) *discovery {
 }
 
 func (d *discovery) run(ctx context.Context) {
+	defer crash.Guard()
 	for failures := 0; ; {
 		wait := jitter(discoveryInterval)
 		found, err := d.fetch(ctx)

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
 )
 
@@ -110,6 +111,7 @@ func (c *cluster) measureSight(ctx context.Context) *sight {
 	var asking sync.WaitGroup
 	for resource := range slim.ResourceCount {
 		asking.Go(func() {
+			defer crash.Guard()
 			wide := selectAll(resource, c.watcher.options.Namespace)
 			if len(resource.Info().Panes) == 0 || !denied(wide) {
 				points[resource] = 2

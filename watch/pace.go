@@ -4,6 +4,8 @@ import (
 	"context"
 	"math/rand/v2"
 	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
 )
 
 const (
@@ -96,6 +98,7 @@ func every(ctx context.Context, interval time.Duration, f func(context.Context))
 	ctx, cancel := context.WithCancel(ctx)
 	done := make(chan struct{})
 	go func() {
+		defer crash.Guard()
 		defer close(done)
 		for sleep(ctx, interval, nil) {
 			f(ctx)

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/wire"
@@ -51,6 +52,7 @@ func (s *stream) reset() {
 }
 
 func (s *stream) run(ctx context.Context) {
+	defer crash.Guard()
 	s.failures = 0
 	for ctx.Err() == nil {
 		if err := s.attempt(ctx); err != nil && ctx.Err() == nil {

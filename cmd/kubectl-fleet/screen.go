@@ -12,8 +12,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/xdg"
 	"github.com/kubectl-fleet/kubectl-fleet/tui"
 )
@@ -69,7 +69,7 @@ func (a *app) runScreen(ctx context.Context, options tui.Options) error {
 func (a *app) claimTerminal() (release func(), err error) {
 	if out, ok := a.Out.(*os.File); ok {
 		if state, err := term.GetState(int(out.Fd())); err == nil {
-			utilruntime.PanicHandlers = append(utilruntime.PanicHandlers, func(context.Context, any) {
+			crash.OnPanic(func() {
 				_ = term.Restore(int(out.Fd()), state)
 				_, _ = io.WriteString(out, leaveScreen)
 			})

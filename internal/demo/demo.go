@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kubeconfig"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/sim"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/sim/control"
@@ -28,6 +29,7 @@ func Start(ctx context.Context) (contexts []*kubeconfig.Context, stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() {
+		defer crash.Guard()
 		f.liveThePast()
 		for _, thaw := range thaws {
 			thaw()

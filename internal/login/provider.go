@@ -9,6 +9,8 @@ import (
 
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // Registers the oidc provider.
 	"k8s.io/client-go/rest"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
 )
 
 // providerFetch gets tokens from a legacy auth provider such as oidc. A provider only offers to
@@ -39,6 +41,7 @@ func providerFetch(config *rest.Config, settings []byte) fetchFunc {
 		result := make(chan error, 1)
 		// A token refresh ignores its context.
 		go func() {
+			defer crash.Guard()
 			var err error
 			credential, err = sign(ctx)
 			result <- err

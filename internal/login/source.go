@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
 )
 
 // terminal is what an attempt may talk to. Only an interactive one has stdin.
@@ -92,6 +94,7 @@ func (s *Source) abandon(a *attempt) {
 }
 
 func (s *Source) runUnattended(ctx context.Context, a *attempt) {
+	defer crash.Guard()
 	m := s.manager
 	defer close(a.done)
 	defer func() {

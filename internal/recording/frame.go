@@ -9,6 +9,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
 )
 
@@ -122,7 +123,10 @@ func inParallel(frames []*frame, decode func(*frame) []event.Event, yield func(*
 	for i, f := range frames {
 		for len(decoding) < ahead && i+len(decoding) < len(frames) {
 			next, result := frames[i+len(decoding)], make(chan []event.Event, 1)
-			go func() { result <- decode(next) }()
+			go func() {
+				defer crash.Guard()
+				result <- decode(next)
+			}()
 			decoding = append(decoding, result)
 		}
 		if !yield(f, <-decoding[0]) {

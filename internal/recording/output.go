@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
 )
 
@@ -69,6 +70,7 @@ func newOutput(options Options) *output {
 }
 
 func (o *output) run(jobs <-chan job) error {
+	defer crash.Guard()
 	o.prune()
 	for next := range jobs {
 		o.write(next)

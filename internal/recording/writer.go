@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/board"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
 )
 
@@ -170,6 +171,7 @@ func (w *Writer) sync() error {
 }
 
 func (w *Writer) fold() {
+	defer crash.Guard()
 	ticker := time.NewTicker(flushInterval)
 	defer ticker.Stop()
 	for {

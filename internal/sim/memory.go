@@ -9,6 +9,8 @@ import (
 	"syscall"
 
 	"k8s.io/client-go/rest"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
 )
 
 // REST returns a client configuration that reaches the cluster in memory, through no port.
@@ -29,6 +31,7 @@ func (t memoryTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	reply := &memoryReply{header: http.Header{}, body: writer, begun: make(chan struct{})}
 	failed := make(chan error, 1)
 	go func() {
+		defer crash.Guard()
 		defer cancel()
 		defer closeBody(r)
 		defer context.AfterFunc(ctx, func() { writer.CloseWithError(context.Cause(ctx)) })()
