@@ -105,6 +105,9 @@ func (a *app) diagnoseFiles() (savedFleet, error) {
 	engine, saved := diagnose.New(options), savedFleet{at: cmp.Or(at, newest, time.Now())}
 	for _, batch := range batches {
 		if slices.Contains(selected, batch.Context) {
+			if at.IsZero() {
+				dump.Align(batch, saved.at)
+			}
 			batch.At = saved.at
 			engine.Apply(batch)
 		}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
@@ -19,6 +20,8 @@ type cluster struct {
 	objects [slim.ResourceCount][]slim.Object
 	index   [slim.ResourceCount]map[slim.Key]int
 	covered [slim.ResourceCount]scope
+	// newest is the time of the latest Lease or Event.
+	newest time.Time
 	// documents counts objects and lists, of known kinds or not.
 	documents int
 	// misread is about the first file that was passed over as kubectl's output for people.

@@ -23,7 +23,7 @@ const stdinPath = "-"
 
 // Read reads each "[CONTEXT=]PATH" of args, where the path "-" is stdin. If all can be read, it
 // gives emit one Batch for each context, and returns the time of the newest Lease or Event, or
-// zero if there is none. That time is also the At of each Batch.
+// zero if there is none. Each Batch's At is that time in its own context's files.
 func Read(args []string, stdin io.Reader, emit func(slim.Batch)) (time.Time, error) {
 	return newReader(defaultLimits).read(args, stdin, emit)
 }
@@ -33,7 +33,6 @@ type reader struct {
 	limits     limits
 	used       usage
 	converters []*slim.Converter
-	newest     time.Time
 }
 
 func newReader(l limits) *reader {
@@ -75,10 +74,22 @@ func (r *reader) read(args []string, stdin io.Reader, emit func(slim.Batch)) (ti
 		}
 	}
 	expected := expectedResources(clusters)
+	var newest time.Time
 	for _, c := range clusters {
-		emit(slim.Batch{Context: c.context, At: r.newest, Changes: c.changes(expected)})
+		emit(slim.Batch{Context: c.context, At: c.newest, Changes: c.changes(expected)})
+		if c.newest.After(newest) {
+			newest = c.newest
+		}
 	}
-	return r.newest, nil
+	return newest, nil
+}
+
+// Align makes a Batch from Read be judged as of its own files' time, when the whole fleet is judged
+// at now. Otherwise a cluster that was saved an hour before the others would look an hour late in everything.
+func Align(batch slim.Batch, now time.Time) {
+	if !batch.At.IsZero() {
+		batch.Changes[0].Connection.ClockOffset = batch.At.Sub(now)
+	}
 }
 
 // splitArgument lets the file system decide, because either side may hold an equals sign.

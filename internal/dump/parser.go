@@ -98,8 +98,8 @@ func (p *parser) take(d *decoded) error {
 func (p *parser) keep(d *decoded) {
 	p.cluster.documents++
 	d.in.note(d.groupKind(), d.Metadata.Namespace)
-	if at := d.clock(); at.After(p.newest) {
-		p.newest = at
+	if at := d.clock(); at.After(p.cluster.newest) {
+		p.cluster.newest = at
 	}
 	if d.object != nil {
 		p.cluster.put(d.resource, d.object)

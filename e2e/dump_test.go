@@ -1,0 +1,91 @@
+package e2e
+
+import (
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/controlplane"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/dump"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/fixture"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
+
+func alarms(s fleetStatus) string {
+	var lines []string
+	for _, f := range s.Findings {
+		if f.Severity.Rank() > 1 {
+			lines = append(lines, fmt.Sprint(f.Context, " ", f.Reason, " ", f.Object.Path()))
+		}
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "; ")
+}
+
+func TestWhatKubectlSavesIsDiagnosedAsTheClusterIs(t *testing.T) {
+	t.Parallel()
+	c := controlplane.Start(t, controlplane.Options{Name: "eu"})
+	kubectl, o := controlplane.RequireTool(t, "kubectl"), newOperator(t, c.Context())
+	save := func(file string, args ...string) {
+		cmd := exec.CommandContext(t.Context(), kubectl, args...)
+		cmd.Dir, cmd.Env = o.Home, o.Env
+		output, err := cmd.CombinedOutput()
+		if err != nil {
+			t.Fatalf("kubectl %v: %v\n%s", args, err, output)
+		}
+		o.put(t, file, string(output))
+	}
+	federation := fixture.Pod("federation-system", "apiserver-1", "federated-cluster", "n1")
+	federation.Spec = fixture.FederationComponent("apiserver").Spec.Template.Spec
+	federation.Spec.NodeName = "n1"
+	fixture.Start(federation, fixture.PodIP(1), time.Now())
+	c.InstallAPIs(t, slim.SIGExports)
+	c.Create(t, fixture.Node("n1", "a"), federation,
+		fixture.StorageClass("standard", storagev1.VolumeBindingImmediate), fixture.Claim("db", "data", "fast"),
+		fixture.Custom(slim.SIGExports, "shop", "web", fixture.Condition("Valid", metav1.ConditionFalse, "NoService", "none")))
+
+	const down = "eu ControlPlaneDown federation-system/apiserver-1"
+	const all = down + "; eu ExportInvalid shop/web; eu StorageClassMissing db/data"
+	everything := strings.Fields(dump.SaveCommand + ",serviceexports")[1:]
+	save("all.yaml", everything...)
+	save("all.json", append(everything, "-o", "json", "--show-managed-fields")...)
+	save("info.json", "cluster-info", "dump", "-A")
+	save("info.yaml", "cluster-info", "dump", "-A", "-o", "yaml")
+	save("info/said.txt", "cluster-info", "dump", "-A", "--output-directory", "info")
+	save("two-namespaces.json", "cluster-info", "dump")
+	save("claim.yaml", "get", "pvc", "-n", "db", "data", "-o", "yaml")
+	if live := o.status(t); alarms(live) != all {
+		t.Errorf("the cluster itself: %s", live)
+	}
+	for file, want := range map[string]string{
+		"all.yaml": all, "all.json": all, "info.json": down, "info.yaml": down, "info": down, "two-namespaces.json": "", "claim.yaml": "",
+	} {
+		if got := o.status(t, "-f", "eu="+file); alarms(got) != want {
+			t.Errorf("%s: want %q, got %s", file, want, got)
+		}
+	}
+
+	save("describe.txt", "describe", "pods", "-A")
+	save("table.txt", "get", "pods", "-A")
+	o.run(t, "status", "-f", "describe.txt").expect(t, 1, "kubectl describe", dump.SaveCommand)
+	o.run(t, "status", "-f", "table.txt").expect(t, 1, "a table", dump.SaveCommand)
+}
+
+func TestEachSavedContextIsJudgedAsOfItsOwnTime(t *testing.T) {
+	t.Parallel()
+	o := newOperator(t)
+	o.put(t, "early.yaml", savedClaim)
+	o.put(t, "late.yaml", strings.ReplaceAll(savedClaim, "T03:", "T09:"))
+	if s := o.status(t, "-f", "a=early.yaml", "-f", "b=late.yaml"); len(s.Findings) != 2 || alarms(s) != "" {
+		t.Errorf("both claims are a minute old, but got %s", s)
+	}
+	if s := o.status(t, "-f", "a=early.yaml", "-f", "b=late.yaml", "--at", "2026-01-05T09:01:00Z"); !strings.HasPrefix(alarms(s), "a ") {
+		t.Errorf("--at holds for every context, but got %s", s)
+	}
+}
