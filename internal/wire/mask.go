@@ -120,13 +120,33 @@ func (m *mask) prune(out, message []byte) ([]byte, bool) {
 // split measures the first field of a message: its tag, and all of it. value is nil unless the
 // field is length-delimited, and size is not positive if it is malformed.
 func split(message []byte) (number protowire.Number, tag int, value []byte, size int) {
-	// Nearly every field has a tag and a length of one byte each.
-	if len(message) > 1 && message[0]&0x87 == byte(protowire.BytesType) && message[0] >= 8 && message[1] < 0x80 {
-		if size = 2 + int(message[1]); size > len(message) {
-			return 0, 0, nil, -1
-		}
-		return protowire.Number(message[0] >> 3), 1, message[2:size], size
+	key, tag := shortVarint(message)
+	first, width := shortVarint(message[tag:])
+	if width == 0 || tag == 0 {
+		return splitLong(message)
 	}
+	number, size = protowire.Number(key>>3), tag+width
+	switch kind := protowire.Type(key & 7); {
+	case kind == protowire.VarintType:
+		return number, tag, nil, size
+	case kind == protowire.BytesType && size+first <= len(message):
+		return number, tag, message[size : size+first], size + first
+	}
+	return splitLong(message)
+}
+
+// shortVarint reads a varint of one or two bytes, as nearly all are. For any other, its width is 0.
+func shortVarint(data []byte) (value, width int) {
+	if len(data) > 0 && data[0] < 0x80 {
+		return int(data[0]), 1
+	}
+	if len(data) > 1 && data[1] < 0x80 {
+		return int(data[0]&0x7f) | int(data[1])<<7, 2
+	}
+	return 0, 0
+}
+
+func splitLong(message []byte) (number protowire.Number, tag int, value []byte, size int) {
 	number, kind, tag := protowire.ConsumeTag(message)
 	if tag < 0 {
 		return 0, 0, nil, -1
@@ -142,17 +162,14 @@ func split(message []byte) (number protowire.Number, tag int, value []byte, size
 	return number, tag, value, tag + size
 }
 
-// field returns a length-delimited field of a message, or nil. As in protobuf, the last one counts.
-func field(message []byte, want protowire.Number) (found []byte) {
+// field returns a length-delimited field of a message, or nil.
+func field(message []byte, want protowire.Number) []byte {
 	for len(message) > 0 {
 		number, _, value, size := split(message)
-		if size <= 0 {
-			return nil
-		}
-		if number == want {
-			found = value
+		if size <= 0 || number == want {
+			return value
 		}
 		message = message[size:]
 	}
-	return found
+	return nil
 }

@@ -1,6 +1,10 @@
 package wire
 
-import "github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+import (
+	discoveryv1 "k8s.io/api/discovery/v1"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
+)
 
 // message is a generated API type.
 type message interface{ Unmarshal([]byte) error }
@@ -15,11 +19,20 @@ func (d *Decoder) fromProtobuf(data []byte) (slim.Object, error) {
 			return pod, nil
 		}
 	}
-	d.typed.Reset()
+	d.reset()
 	if err := d.unmarshal(masks()[d.resource], data, d.typed); err != nil {
 		return nil, err
 	}
 	return d.converter.FromTyped(d.typed), nil
+}
+
+// reset empties the reused object, but keeps the room of a slice's endpoints, which slim copies.
+func (d *Decoder) reset() {
+	if slice, ok := d.typed.(*discoveryv1.EndpointSlice); ok {
+		*slice = discoveryv1.EndpointSlice{Endpoints: slice.Endpoints[:0]}
+	} else {
+		d.typed.Reset()
+	}
 }
 
 func (d *Decoder) unmarshal(m *mask, data []byte, into message) error {
