@@ -225,8 +225,13 @@ func (c *cluster) fail(err error, began time.Time) time.Time {
 		report.SameAs = successor.context.Name()
 		c.forget()
 	}
+	next := report.NextRetry
+	if !next.IsZero() && time.Until(next) <= maxRetry && time.Since(c.failingSince) > time.Minute {
+		// A context can be dead for days, and must not fill a recording with the times of its retries.
+		report.NextRetry, report.Message = time.Time{}, report.Message+"; retrying every few seconds"
+	}
 	c.report(report)
-	return report.NextRetry
+	return next
 }
 
 // waitUntil returns early when the kubeconfig changes or we are woken, but never before the

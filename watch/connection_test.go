@@ -53,6 +53,17 @@ func TestFirstConnection(t *testing.T) {
 		expect(t, "meanwhile", r.views["dead"].told(""), "connecting")
 		r.awaitState(r.views["dead"], 15*time.Second, event.Unreachable, event.CauseTimeout)
 	})
+	inFakeTime(t, "a dead context is retried for ever, and quietly", func(t *testing.T) {
+		server := newServer()
+		accept := server.Refuse()
+		r := startWatching(t, Options{}, via("eu", server))
+		r.pass(2 * time.Minute)
+		r.views["eu"].log = nil
+		r.pass(time.Hour)
+		expect(t, "changes", r.views["eu"].told(""), "")
+		accept()
+		r.within(maxRetry, "the load", r.views["eu"].loaded)
+	})
 	inFakeTime(t, "a 401 needs a login, and is asked rarely", func(t *testing.T) {
 		server := newServer()
 		mend := server.Fail(nil, http.StatusUnauthorized)

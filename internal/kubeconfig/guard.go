@@ -7,8 +7,7 @@ import (
 	"strings"
 )
 
-// ErrReadOnly is the transport's refusal of a write.
-var ErrReadOnly = errors.New("read-only mode allows no writes")
+var errReadOnly = errors.New("read-only mode allows no writes")
 
 // Client sends requests as this context.
 func (c *Context) Client() *http.Client { return &http.Client{Transport: c} }
@@ -33,7 +32,7 @@ func (c *Context) refusal(l *link, request *http.Request) error {
 		// A redirect must not carry this cluster's credentials elsewhere.
 		return fmt.Errorf("sent on to %s://%s, which is not this context's server", target.Scheme, target.Host)
 	case c.readOnly && !onlyReads(request, l.server.Path):
-		return ErrReadOnly
+		return errReadOnly
 	}
 	return nil
 }

@@ -201,11 +201,11 @@ func TestReadOnlyRefusesEveryWriteBeforeItIsSent(t *testing.T) {
 		method, path, _ := strings.Cut(request, " ")
 		before := requests.Load()
 		_, err := send(t, c, method, path, nil)
-		if sent := requests.Load() > before; sent != allowed || errors.Is(err, ErrReadOnly) == allowed {
+		if sent := requests.Load() > before; sent != allowed || errors.Is(err, errReadOnly) == allowed {
 			t.Errorf("%s: sent is %t, with %v", request, sent, err)
 		}
 	}
-	if _, err := send(t, c, http.MethodGet, "/api/v1/namespaces/a/pods/b/exec", http.Header{"Upgrade": {"websocket"}}); !errors.Is(err, ErrReadOnly) {
+	if _, err := send(t, c, http.MethodGet, "/api/v1/namespaces/a/pods/b/exec", http.Header{"Upgrade": {"websocket"}}); !errors.Is(err, errReadOnly) {
 		t.Errorf("exec: got %v", err)
 	}
 }

@@ -67,6 +67,7 @@ func encodeWatch(t testing.TB, contentType string, events ...watch.Event) []byte
 // slimLiterals are the strings in slim's source. Random objects are built from them, so that they
 // reach the branches that depend on a reason, an annotation or a condition's type.
 func slimLiterals(t testing.TB) (literals []string) {
+	t.Helper()
 	files, err := filepath.Glob("../slim/convert*.go")
 	must(t, err)
 	for _, name := range append(files, "../slim/custom_json.go") {
@@ -91,6 +92,7 @@ func oneOf[T ~string](values ...T) func(*T, randfill.Continue) {
 }
 
 func newFiller(t testing.TB, seed int64) *randfill.Filler {
+	t.Helper()
 	common := []string{"", "a", "b", "Pod", "Node", "Service", "PersistentVolumeClaim", "None", "10.0.0.1", "fd00::1", "EvictionByEvictionAPI",
 		corev1.TaintNodeUnreachable, corev1.LabelTopologyZone, corev1.LastAppliedConfigAnnotation, corev1.MirrorPodAnnotationKey,
 		corev1.BetaStorageClassAnnotation, "kubernetes.io/service-name", strings.Repeat("long", 50)}

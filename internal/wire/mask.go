@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -36,9 +37,7 @@ func only(names ...string) *selection { return within(nil, names...) }
 // within keeps the named fields whole, and parts of others.
 func within(parts fields, names ...string) *selection {
 	s := &selection{fields: fields{}}
-	for name, part := range parts {
-		s.fields[name] = part
-	}
+	maps.Copy(s.fields, parts)
 	for _, name := range names {
 		s.fields[name] = nil
 	}
