@@ -85,7 +85,7 @@ type look struct {
 
 // sighting is how far the look at one cluster has come.
 type sighting struct {
-	answered, settled, seen bool
+	answered, failed, seen bool
 	// decided stays set: a busy cluster always has a new suspect, which came after our look.
 	decided bool
 	listing [slim.ResourceCount]bool
@@ -137,7 +137,7 @@ func (k *look) step(events []event.Event) error {
 	if p.Undecided = k.undecided(); p.Observing == 0 {
 		for name, s := range k.clusters {
 			_, suspect := p.Undecided[name]
-			s.decided = s.decided || !suspect && k.board.Cluster(name).State.Seen() && !slices.Contains(p.Loading, name)
+			s.decided = s.decided || !suspect && inView(k.board.Cluster(name)) && !slices.Contains(p.Loading, name)
 		}
 	}
 	outOfPatience := k.Deadline.IsZero() && (now.Sub(k.advanced) >= longestStall || now.Sub(k.started) >= longestLoad)
@@ -160,17 +160,20 @@ func (k *look) loading(name string, now time.Time) bool {
 	switch {
 	case c.State == event.Connecting:
 		// A retry of a cluster that has failed once is waited for only when it gets somewhere.
-		return !s.settled || slices.Contains(s.listing[:], true)
+		return !s.failed || slices.Contains(s.listing[:], true)
 	case passing(c.Cause), c.State.Seen() && slices.ContainsFunc(c.Gaps, func(gap event.Gap) bool { return passing(gap.Reason) }):
 		return true
 	}
-	s.settled = true
+	s.failed = !c.State.Seen()
 	// A failure is no progress, or a queue of logins that all hang would be waited out.
-	if !s.seen && c.State.Seen() {
+	if !s.seen && inView(c) {
 		s.seen, k.loaded, k.advanced = true, now, now
 	}
 	return false
 }
+
+// inView leaves out a context that another one watches for, since it may yet have to take over.
+func inView(c *event.Cluster) bool { return c.State.Seen() && c.SameAs == "" }
 
 func (k *look) undecided() map[string]string {
 	undecided := maps.Clone(k.engine.Undecided())

@@ -98,3 +98,26 @@ func TestWhenALookEnds(t *testing.T) {
 		})
 	}
 }
+
+func TestAContextThatTakesOverFromItsTwinIsWaitedFor(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, start := newScript(), time.Now()
+		twinOf := func(state event.State, other string) slim.Change {
+			return slim.Change{Op: slim.Connected, Connection: &slim.Connection{State: state, SameAs: other}}
+		}
+		s.undecided = func() map[string]string { return map[string]string{"b": "a late endpoint"} }
+		go func() {
+			s.send("b", twinOf(event.Live, "a"))
+			time.Sleep(time.Second)
+			s.send("b", connection(event.Connecting, "", ""))
+			s.send("a", twinOf(event.LoginNeeded, "b"))
+			time.Sleep(time.Second)
+			s.send("b", listed)
+		}()
+		result := New(s, s).Look(t.Context(), LookOptions{Contexts: []string{"a", "b"}})
+		if took := time.Since(start); took != 2*time.Second+suspectWait || result.Board.Cluster("b").State != event.Live {
+			t.Errorf("took %s; b is %+v", took, result.Board.Cluster("b"))
+		}
+		time.Sleep(time.Hour)
+	})
+}

@@ -38,8 +38,8 @@ func (s *script) Undecided() map[string]string    { return s.undecided() }
 func (s *script) Apply(batch slim.Batch) {
 	for _, change := range batch.Changes {
 		c := &event.Cluster{Context: batch.Context, State: event.Live}
-		if change.Op == slim.Connected && change.Connection.State != event.Live {
-			c.State, c.Cause, c.Message = change.Connection.State, change.Connection.Cause, change.Connection.Message
+		if change.Op == slim.Connected && (change.Connection.State != event.Live || change.Connection.SameAs != "") {
+			c.State, c.Cause, c.Message, c.SameAs = change.Connection.State, change.Connection.Cause, change.Connection.Message, change.Connection.SameAs
 		} else if change.Op != slim.Listed {
 			continue
 		}
