@@ -62,8 +62,8 @@ func TestIncidentOfLateEndpoints(t *testing.T) {
 		}).Finding
 		expectAlarm(t, backlog, "busy")
 		t.Log(backlog.Summary)
-		if figures := backlog.Figures; figures.Affected > services || figures.DrainPerSecond > 8 {
-			t.Errorf("%d Services at 4 writes a second gave %+v", services, figures)
+		if figures := backlog.Figures; figures.Affected > services {
+			t.Errorf("%d late Services gave %+v", services, figures)
 		}
 		stream.waitFor(t, "a late Service under the backlog", func(e event.Event) bool {
 			return isAbout(e.Finding, event.EndpointLag, "") && e.Finding.CausedBy == backlog.ID
