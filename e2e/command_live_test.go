@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -53,6 +54,30 @@ func TestWatchEndsWhenItsReaderLeavesAQuietFleet(t *testing.T) {
 		}
 	}
 	must(t, reader.Close())
+	if code := watch.wait(t); code != 0 {
+		t.Errorf("exit %d", code)
+	}
+}
+
+func TestWatchEndsOnASignalThoughItsReaderIsStuck(t *testing.T) {
+	t.Parallel()
+	eu, euContext := simulated(t, "eu-1")
+	var asked atomic.Bool
+	eu.Observe(func(r sim.Request) { asked.CompareAndSwap(false, r.Resource == "pods") })
+	reader, writer, err := os.Pipe()
+	must(t, err)
+	defer reader.Close()
+	defer writer.Close()
+	must(t, writer.SetWriteDeadline(time.Now().Add(200*time.Millisecond)))
+	if _, err := writer.Write(make([]byte, 4<<20)); err == nil {
+		t.Fatal("the pipe did not fill")
+	}
+	cmd := newOperator(t, euContext).command(t.Context(), "watch", "--record", "night.zst")
+	cmd.Stdout = writer
+	must(t, cmd.Start())
+	watch := supervise(t, cmd)
+	watch.until(t, "the watch to begin", asked.Load)
+	watch.signal(t, syscall.SIGTERM)
 	if code := watch.wait(t); code != 0 {
 		t.Errorf("exit %d", code)
 	}

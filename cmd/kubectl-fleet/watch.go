@@ -76,14 +76,33 @@ func (a *app) runWatch(ctx context.Context, output string) (err error) {
 	session := a.start(ctx, f)
 	defer session.stop()
 	defer followShellActions(ctx, f, session.loop.Publish)()
-	err = session.loop.Run(ctx, func(events []event.Event) error {
-		record(events...)
-		return write(events)
+	err = unlessStuck(ctx, func() error {
+		return session.loop.Run(ctx, func(events []event.Event) error {
+			record(events...)
+			return write(events)
+		})
 	})
 	if err == nil || readerLeft(err) {
 		return nil
 	}
 	return fmt.Errorf("cannot print the events: %w", err)
+}
+
+// unlessStuck leaves work behind if it outlasts ctx, as a write does whose reader has stopped reading.
+func unlessStuck(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(time.Second):
+		return nil
+	}
 }
 
 // relayWarnings tells when the recorder starts to fail, and when it recovers.
