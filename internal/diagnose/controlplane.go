@@ -76,7 +76,15 @@ func (c *cluster) reportDown(j *judgement, u *unit) {
 		f.Inferred = append(f.Inferred, "The image's tag holds a placeholder that the installer's build never filled in, so no such image exists.")
 		f.Advice = "Set an image that exists, as with kubefed init --image, or use a released build of the installer."
 	}
-	if !worst.lasting && j.inGrace(began) {
+	starting := j.inGrace(began)
+	// Replacing a StatefulSet's pod leaves no timestamp, so if we saw the pods go our own clock counts.
+	if len(u.pods) == 0 && !j.saved() {
+		seen := j.firstSeen("no pods of " + u.ref.Name)
+		if seen.Sub(c.watchedSince(slim.Pods, slim.Deployments, slim.StatefulSets)) > loadingPatience {
+			f.Since, starting = seen, !j.passed(seen.Add(j.options().Grace))
+		}
+	}
+	if !worst.lasting && starting {
 		f.Severity = event.Info
 		f.Summary = fmt.Sprintf("The %s control plane is starting: %s %s is not ready yet, because %s.", u.System, u.ref.Kind, u.ref.Path(), worst.because)
 	}

@@ -107,12 +107,12 @@ func (x *exportCase) shortfall(imports slim.Resource) (shortfall, bool) {
 		}, true
 	}
 	// The list counts only if it names clusters as we know them.
-	comparable := imported.Key == x.key && slices.ContainsFunc(x.view.sites, func(s *mcs.Site) bool {
+	telling := imported.Key == x.key && slices.ContainsFunc(x.view.sites, func(s *mcs.Site) bool {
 		return slices.Contains(imported.Clusters, s.Cluster.ID(s.API))
 	})
 	lack, found := x.unheard("import lacks a cluster", "The import lists only "+some(imported.Clusters)+".", func(source *mcs.Site, d *mcs.Dialect) bool {
 		id := source.Cluster.ID(source.API)
-		return comparable && d.ListsSources && id != "" && !slices.Contains(imported.Clusters, id)
+		return telling && d.ListsSources && id != "" && !slices.Contains(imported.Clusters, id)
 	})
 	if found {
 		return lack, true

@@ -21,13 +21,9 @@ func (a exportAPI) imports() (slim.Resource, bool) {
 	return r, has
 }
 
-func exportAPIOf(r slim.Resource) (exportAPI, bool) {
-	for a := range exportAPICount {
-		if imports, has := a.imports(); r == a.exports() || has && r == imports {
-			return a, true
-		}
-	}
-	return 0, false
+// exportAPIOf takes an export or import resource.
+func exportAPIOf(r slim.Resource) exportAPI {
+	return exportAPI(slices.IndexFunc(mcs.ExportAPIs[:], func(exports slim.Resource) bool { return r == exports || r == mcs.ImportsOf[exports] }))
 }
 
 // exportIndex is what the export rules read.
@@ -102,7 +98,7 @@ func (c *cluster) indexExportObject(r slim.Resource, object slim.Object, by int)
 	if object == nil {
 		return
 	}
-	a, _ := exportAPIOf(r)
+	a := exportAPIOf(r)
 	if !c.engine.fleet.inUse[a] {
 		c.engine.fleet.inUse[a] = true
 		c.identityChanged()
@@ -152,8 +148,7 @@ func (c *cluster) indexCopy(old, current *slim.EndpointSlice) {
 			c.exports.copies.add(key, slice)
 		}
 		if old == nil || current == nil || old.Imports != current.Imports || old.SourceCluster != current.SourceCluster {
-			standard, _ := exportAPIOf(slim.SIGExports)
-			c.markIndexed(standard.topic(), key)
+			c.markIndexed(exportAPIOf(slim.SIGExports).topic(), key)
 		}
 	}
 }

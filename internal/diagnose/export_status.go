@@ -125,7 +125,8 @@ func (x *exportCase) judgeStale() {
 		f.Inferred = []string{"The controller missed the change, and does not look again by itself."}
 	}
 	switch outlook := x.view.ReExport(x.site); {
-	case outlook.Judgement == plan.Helps:
+	// A peer that is missing from a dump is no obstacle: the action reads the peers afresh.
+	case outlook.Judgement == plan.Helps, outlook.Judgement == plan.Unknown && x.saved():
 		f.Actions, f.Advice = []string{event.ReExport}, "Re-export, so that the controller judges the Service afresh."
 		if x.Dialect.Nudge {
 			f.Advice += " Try the nudge first: it deletes nothing."

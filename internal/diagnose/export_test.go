@@ -131,6 +131,17 @@ func TestAConflictOutlastsLosingSightOfItsWinner(t *testing.T) {
 	r.wantNone(t)
 }
 
+func TestAControllerThatIsBeingReplacedIsQuiet(t *testing.T) {
+	r := newClusterset(0, "a")
+	r.put(item{"a", slim.StatefulSets, &slim.Workload{Meta: metaOf("karmada-system", "etcd"), Kind: "StatefulSet", Wanted: 1, Changed: 1}})
+	r.pass(time.Minute)
+	r.wantQuiet(t)
+	r.pass(DefaultGrace)
+	if f := r.one(t, event.ControlPlaneDown); f.Severity != event.Critical {
+		t.Errorf("got %+v", f)
+	}
+}
+
 func TestServedByFollowsThePeers(t *testing.T) {
 	r := newClusterset(1, "a", "b", "c")
 	service, _, _, _ := exportedIn("a", "s0", 80)
@@ -167,19 +178,25 @@ func TestAChangeMarksOneServiceInOneSet(t *testing.T) {
 	}
 }
 
+// settledExports words all of the exports pane, once every grace period is over.
+func settledExports(r *rig) string {
+	r.pass(time.Minute)
+	r.now = r.now.Add(2 * time.Hour)
+	r.pass(time.Minute)
+	lines := []string{r.cells()}
+	for _, f := range r.board.Pane(event.Exports) {
+		lines = append(lines, fmt.Sprint(f.Context, f.Severity, f.Summary, f.Evidence, f.Inferred, f.Advice, f.Actions, f.CausedBy, f.ServedBy, f.Comparison))
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "\n")
+}
+
 // Here no set is declared, so sets form and part as the evidence for them comes and goes.
 func TestIncrementalExportsEqualFromScratch(t *testing.T) {
 	var cases [][]item
-	scenarios := loadScenarios(t)
-	for _, name := range slices.Sorted(maps.Keys(scenarios)) {
-		for _, v := range scenarios[name].cases() {
-			items, err := scenarios[name].items(v)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if slices.ContainsFunc(items, func(i item) bool { return i.resource.Info().Custom }) {
-				cases = append(cases, slices.DeleteFunc(items, func(i item) bool { return i.resource == slim.Nodes }))
-			}
+	for _, items := range scenarioCases(t) {
+		if slices.ContainsFunc(items, func(i item) bool { return i.resource.Info().Custom }) {
+			cases = append(cases, slices.DeleteFunc(items, func(i item) bool { return i.resource == slim.Nodes }))
 		}
 	}
 	contexts := contextsOf(slices.Concat(cases...))
@@ -199,19 +216,8 @@ func TestIncrementalExportsEqualFromScratch(t *testing.T) {
 		for _, context := range contexts {
 			scratch.connect(context, slices.Collect(maps.Values(current)), nil)
 		}
-		var outcomes []string
-		for _, r := range []*rig{incremental, scratch} {
-			r.pass(time.Minute)
-			r.now = r.now.Add(2 * time.Hour)
-			r.pass(time.Minute)
-			outcome := r.cells()
-			for _, f := range slices.SortedFunc(slices.Values(r.board.Pane(event.Exports)), func(a, b *event.Finding) int { return strings.Compare(a.ID, b.ID) }) {
-				outcome += fmt.Sprintln("\n", f.Context, f.Severity, f.Summary, f.Evidence, f.Inferred, f.Advice, f.Actions, f.CausedBy, f.ServedBy, f.Comparison)
-			}
-			outcomes = append(outcomes, outcome)
-		}
-		if outcomes[0] != outcomes[1] {
-			t.Fatalf("incremental:\n%s\nfrom scratch:\n%s", outcomes[0], outcomes[1])
+		if got, want := settledExports(incremental), settledExports(scratch); got != want {
+			t.Fatalf("incremental:\n%s\nfrom scratch:\n%s", got, want)
 		}
 		for _, i := range current {
 			incremental.remove(i)

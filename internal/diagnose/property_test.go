@@ -29,17 +29,7 @@ func TestMain(m *testing.M) {
 // TestIncrementalEqualsFromScratch moves a fleet through a series of worlds, each made of scenario
 // cases laid over each other, with the changes in any order and with relists and outages between.
 func TestIncrementalEqualsFromScratch(t *testing.T) {
-	var cases [][]item
-	scenarios := loadScenarios(t)
-	for _, name := range slices.Sorted(maps.Keys(scenarios)) {
-		for _, v := range scenarios[name].cases() {
-			items, err := scenarios[name].items(v)
-			if err != nil {
-				t.Fatal(err)
-			}
-			cases = append(cases, items)
-		}
-	}
+	cases := scenarioCases(t)
 	rapid.Check(t, func(t *rapid.T) {
 		worlds := make([]map[string]item, rapid.IntRange(1, 4).Draw(t, "worlds"))
 		var everything []item
@@ -87,6 +77,23 @@ func TestIncrementalEqualsFromScratch(t *testing.T) {
 		incremental.pass(time.Minute)
 		wantNothingKept(t, incremental)
 	})
+}
+
+// scenarioCases gives the objects of every case of every scenario, in a fixed order.
+func scenarioCases(t *testing.T) [][]item {
+	t.Helper()
+	var cases [][]item
+	scenarios := loadScenarios(t)
+	for _, name := range slices.Sorted(maps.Keys(scenarios)) {
+		for _, v := range scenarios[name].cases() {
+			items, err := scenarios[name].items(v)
+			if err != nil {
+				t.Fatal(err)
+			}
+			cases = append(cases, items)
+		}
+	}
+	return cases
 }
 
 func moveTo(t *rapid.T, r *rig, current, world map[string]item) {

@@ -132,7 +132,7 @@ func TestBrokenInputNamesThePlace(t *testing.T) {
 		"YAML syntax":          {strings.Replace(good, "name: p2", "name: p2: x", 1), "line 11: invalid YAML: mapping values"},
 		"in a later document":  {good + "---\na: b\n\tc: d\n", "line 18: invalid YAML"},
 		"after the items":      {strings.Replace(good, "kind: List", "kind: List: x", 1), "line 13: invalid YAML"},
-		"YAML cut short":       {good[:strings.Index(good, "kind: List")], "cut short"},
+		"YAML cut short":       {strings.Split(good, "kind: List")[0], "cut short"},
 		"JSON syntax":          {strings.Replace(pretty, `"p2"`, `p2`, 1), "line 17: invalid JSON"},
 		"missing comma":        {strings.Replace(pretty, "},\n        {", "}\n        {", 1), "line 12: invalid JSON"},
 		"JSON cut short":       {pretty[:200], "cut short"},

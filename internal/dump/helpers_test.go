@@ -122,6 +122,7 @@ func writeTree(t *testing.T, files map[string]string) string {
 }
 
 func gzipped(t testing.TB, text string) string {
+	t.Helper()
 	var out bytes.Buffer
 	w := gzip.NewWriter(&out)
 	_, err := w.Write([]byte(text))
@@ -131,6 +132,7 @@ func gzipped(t testing.TB, text string) string {
 }
 
 func tarred(t testing.TB, files map[string]string) string {
+	t.Helper()
 	var out bytes.Buffer
 	w := tar.NewWriter(&out)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
@@ -143,6 +145,7 @@ func tarred(t testing.TB, files map[string]string) string {
 }
 
 func zipped(t *testing.T, files map[string]string) string {
+	t.Helper()
 	var out bytes.Buffer
 	w := zip.NewWriter(&out)
 	for name, text := range files {

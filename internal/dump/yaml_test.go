@@ -16,6 +16,7 @@ import (
 )
 
 func kubectlPod(t testing.TB) string {
+	t.Helper()
 	p := fixture.Pod("shop", "web-1", "web", "n1", "data")
 	fixture.Start(p, fixture.PodIP(1), time.Unix(1e9, 0))
 	p.Annotations = map[string]string{"applied": "{\"a\": 1}\n\n# more\n", "long": strings.Repeat("a: word ", 30), "wrapped": strings.Repeat("wörd ", 30) + "end"}

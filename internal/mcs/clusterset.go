@@ -65,6 +65,15 @@ func (c *Cluster) fit(m Mention) int {
 	return 0
 }
 
+// mayBeCalledAnything reports whether we lack the name that conflict messages give this cluster.
+// GKE's give the cluster's own name, which need not be that of its membership.
+func (c *Cluster) mayBeCalledAnything(api slim.Resource) bool {
+	if api == slim.GKEExports {
+		return !strings.HasPrefix(c.Context, "gke_")
+	}
+	return c.ID(api) == ""
+}
+
 // resolve returns the index of the one cluster that a mention means, or -1.
 func resolve(m Mention, clusters []*Cluster) int {
 	found, best := -1, 0

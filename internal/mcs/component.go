@@ -28,11 +28,11 @@ type Component struct {
 	// Effect completes "While it is down, …".
 	Effect string
 
-	// A workload is recognised by a name, or one with a suffix, in any namespace, by a label of its pods, or by a name's
-	// ending in one of the namespaces.
-	names               []string
-	label               slim.Labels
-	namespaces, endings []string
+	// A workload is recognised in any namespace by its name, which may have a suffix, or by a label
+	// of its pods; and in one of the namespaces by a part of its name.
+	names             []string
+	label             slim.Labels
+	namespaces, parts []string
 }
 
 func label(key, value string) slim.Labels { return slim.LabelsOf(map[string]string{key: value}) }
@@ -63,31 +63,30 @@ var components = []*Component{
 	{System: "Cilium Cluster Mesh", Dialect: Cilium, Duty: bothWays, Effect: "this cluster and its peers do not hear of each other's changes",
 		names: named("clustermesh-apiserver"), label: label("k8s-app", "clustermesh-apiserver")},
 	{System: "AWS Cloud Map", Dialect: AWS, Duty: bothWays, Effect: nothingSyncs,
-		names: named("cloud-map-mcs-controller-manager"), namespaces: named("cloud-map-mcs-system"), endings: named("controller-manager")},
+		names: named("cloud-map-mcs-controller-manager"), namespaces: named("cloud-map-mcs-system"), parts: named("controller-manager")},
 	{System: "Azure Fleet", Dialect: Azure, Duty: bothWays, Effect: nothingSyncs,
 		names: named("member-net-controller-manager"), label: label("app.kubernetes.io/name", "member-net-controller-manager")},
 	{System: "Azure Fleet", Dialect: Azure, Duty: Receiving, Effect: "MultiClusterServices are not updated",
-		label: label("app.kubernetes.io/name", "mcs-controller-manager"), namespaces: named("fleet-system"), endings: named("mcs-controller-manager")},
+		label: label("app.kubernetes.io/name", "mcs-controller-manager"), namespaces: named("fleet-system"), parts: named("mcs-controller-manager")},
 	{System: "Azure Fleet", Dialect: Azure, Duty: bothWays, Effect: "no member's exports are processed",
 		names: named("hub-net-controller-manager"), label: label("app.kubernetes.io/name", "hub-net-controller-manager")},
 	{System: "Karmada", Dialect: Karmada, Duty: bothWays | WatchingMembers, Effect: "nothing is propagated to or collected from member clusters",
 		names:      named("karmada-apiserver", "karmada-controller-manager", "karmada-agent", "karmada-etcd"),
-		namespaces: karmadaNamespace, endings: named("etcd")},
+		namespaces: karmadaNamespace, parts: named("etcd")},
 	{System: "Karmada", Dialect: Karmada, Effect: "changes on the Karmada API server may not take effect",
 		names: named("karmada-aggregated-apiserver", "karmada-scheduler", "karmada-webhook", "karmada-kube-controller-manager")},
 	{System: "Istio", Dialect: Istio, Duty: bothWays, General: true, Effect: "proxies do not hear of changed exports or endpoints",
 		names: named("istiod"), label: label("app", "istiod")},
 	{System: "KubeFed", Duty: WatchingMembers, Effect: "federated resources are not propagated, and members are not checked",
 		names: named("kubefed-controller-manager"), label: label("kubefed-control-plane", "controller-manager"),
-		namespaces: kubeFedNamespaces[:1], endings: named("controller-manager")},
+		namespaces: kubeFedNamespaces[:1], parts: named("controller-manager")},
 	{System: "KubeFed", Effect: "KubeFed's own resources cannot be changed",
 		names: named("kubefed-admission-webhook"), label: label("kubefed-admission-webhook", "true")},
 	{System: "Federation", Effect: "the federation API does not answer, and `kubefed init` waits for ever",
-		label: label("module", "federation-apiserver"), namespaces: kubeFedNamespaces[1:], endings: named("apiserver")},
+		label: label("module", "federation-apiserver"), namespaces: kubeFedNamespaces[1:], parts: named("apiserver")},
 	{System: "Federation", Duty: WatchingMembers, Effect: "federated resources are not propagated, and `kubefed init` waits for ever",
-		label: label("module", "federation-controller-manager"), namespaces: kubeFedNamespaces[1:], endings: named("controller-manager")},
-	{System: "Federation", Effect: "the federation control plane does not work", label: federationLabel,
-		namespaces: kubeFedNamespaces, endings: named("")},
+		label: label("module", "federation-controller-manager"), namespaces: kubeFedNamespaces[1:], parts: named("controller-manager")},
+	{System: "Federation", Effect: "the federation control plane does not work", label: federationLabel},
 }
 
 var federationLabel = label("app", "federated-cluster")
@@ -103,8 +102,7 @@ func ComponentOf(namespace, workload string, podLabels slim.Labels) *Component {
 		if slices.ContainsFunc(c.names, isNamed) || c.label != "" && podLabels.Contains(c.label) {
 			return c
 		}
-		if slices.Contains(c.namespaces, namespace) &&
-			slices.ContainsFunc(c.endings, func(ending string) bool { return strings.HasSuffix(workload, ending) }) {
+		if slices.Contains(c.namespaces, namespace) && containsAny(workload, c.parts) {
 			return c
 		}
 	}

@@ -166,7 +166,9 @@ func (sh *Shared) winner(s *Site, status Status) (*Site, string) {
 	undecided := d.FirstSettledWins && len(candidates) == len(sh.rivals)
 	// A lone export that reports a conflict has a rival that we do not see.
 	alone := len(sh.rivals) == 1 && first == s
-	if status.Winner != "" || len(sh.Unseen) > 0 || undecided || alone {
+	// The controller's name for the winner fits no context, but may be that of the one that should win.
+	another := status.Winner != "" && (!first.Cluster.mayBeCalledAnything(s.API) || d.FlagsLosersOnly && len(candidates) > 1)
+	if another || len(sh.Unseen) > 0 || undecided || alone {
 		return first, status.Winner
 	}
 	return first, first.Cluster.Context

@@ -61,7 +61,8 @@ func TestWinner(t *testing.T) {
 		"Azure's first settled": {
 			[]Site{site("a", slim.AzureExports, export(1, "Conflict=True ConflictFound"), otherPort), site("b", slim.AzureExports, export(2, "Conflict=False"))}, "b ",
 		},
-		"as GKE names it": {[]Site{site("w", slim.GKEExports, export(2, projectConflict))}, "projects/alpha/locations/us-east1/clusters/east "},
+		"the one that GKE can mean": {[]Site{site("w", slim.GKEExports, export(2, projectConflict)), site("e", slim.GKEExports, export(1, "Exported=True"))}, "e [{e alpha}"},
+		"as GKE names it":           {[]Site{site("w", slim.GKEExports, export(2, projectConflict))}, "projects/alpha/locations/us-east1/clusters/east "},
 	} {
 		var sites []*Site
 		for i := range c.sites {
