@@ -113,15 +113,24 @@ func (c *cluster) awaitNamesakes(ctx context.Context) {
 	if c.everSeen || c.reported.SameAs != "" {
 		return
 	}
-	server := c.context.Server()
-	deadline := time.Now().Add(pollInterval)
-	for _, other := range c.watcher.clusters {
-		for other.context.Server() == server && time.Now().Before(deadline) {
-			if _, _, _, tried := other.standing.view(); tried || !sleep(ctx, pollInterval/100, nil) {
-				break
-			}
+	for deadline := time.Now().Add(pollInterval); c.namesakesUndecided() && time.Now().Before(deadline); {
+		if !sleep(ctx, pollInterval/50, nil) {
+			return
 		}
 	}
+}
+
+func (c *cluster) namesakesUndecided() (undecided bool) {
+	server := c.context.Server()
+	for _, other := range c.watcher.clusters {
+		if _, _, leading, tried := other.standing.view(); (leading || !tried) && other.context.Server() == server {
+			if leading {
+				return false
+			}
+			undecided = true
+		}
+	}
+	return undecided
 }
 
 // awaitedLeader is the context that we followed before an outage, while it may be about to come

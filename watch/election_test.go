@@ -1,6 +1,8 @@
 package watch
 
 import (
+	"context"
+	"fmt"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/fixture"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/kubeconfig"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/sim"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
 )
@@ -69,6 +72,27 @@ func TestOfTwoContextsForOneClusterTheBetterOneWatches(t *testing.T) {
 	}
 }
 
+func TestTwoHundredContextsForOneCluster(t *testing.T) {
+	inFakeTime(t, "it is listed once", func(t *testing.T) {
+		server := newServer()
+		lists := record(server, func(r sim.Request) bool { return r.Verb == "list" && r.Resource == "pods" })
+		var contexts []*kubeconfig.Context
+		for i := range 200 {
+			contexts = append(contexts, via(fmt.Sprint(i), server))
+		}
+		r := startWatching(t, Options{}, contexts...)
+		r.pass(3 * time.Second)
+		leaders := map[string]int{}
+		for _, v := range r.views {
+			expect(t, "the state", v.connection.State, event.Live)
+			leaders[v.connection.SameAs]++
+		}
+		expect(t, "contexts that watch", leaders[""], 1)
+		expect(t, "contexts that are named", len(leaders)-1, 1)
+		expect(t, "lists", len(lists()), 1)
+	})
+}
+
 func TestContextsAreNotMergedByTheirAddress(t *testing.T) {
 	inFakeTime(t, "two clusters behind one gateway", func(t *testing.T) {
 		first, second := newServer(), newServer()
@@ -119,4 +143,28 @@ func TestWhenTheWatchingContextFails(t *testing.T) {
 			expect(t, "roles afterwards", r.roles(), "a: b:a")
 		}
 	})
+}
+
+func TestStoppingAtAnyRequestOfTheStart(t *testing.T) {
+	for last := range int32(12) {
+		inFakeTime(t, fmt.Sprint(last), func(t *testing.T) {
+			server := newServer()
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			var requests atomic.Int32
+			// The request still succeeds, as one does whose answer had already arrived.
+			stopping := func(r *http.Request) *http.Response {
+				if requests.Add(1) != last+1 {
+					return nil
+				}
+				cancel()
+				response, _ := server.REST().Transport.RoundTrip(r.WithContext(t.Context()))
+				return response
+			}
+			w := New([]*kubeconfig.Context{via("a", server, stopping), via("b", server, stopping)}, Options{})
+			began := time.Now()
+			w.Run(ctx)
+			expect(t, "still running after a second", time.Since(began) > time.Second, false)
+		})
+	}
 }

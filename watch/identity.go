@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"sync"
@@ -45,7 +46,7 @@ func (c *cluster) identify(ctx context.Context) error {
 		id.uid = objects[0].Metadata().UID
 	}
 	if ctx.Err() != nil || statusOf(err) == http.StatusUnauthorized {
-		return err
+		return cmp.Or(ctx.Err(), err)
 	}
 	if old := c.standing.last(); old != nil && (old.server != id.server || old.uid != "" && id.uid != "" && old.uid != id.uid) {
 		// Another cluster has taken this one's place, and our resourceVersions mean nothing to it.
