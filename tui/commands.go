@@ -99,6 +99,7 @@ func actCommand(name keys.Name) (command, bool) {
 		keys.Describe:  {(*model).describe, func(m *model) string { return needsCluster(m, m.options.Describe != nil) }},
 		keys.Open:      {(*model).openElsewhere, func(m *model) string { return needsCluster(m, m.options.Open != nil) }},
 		keys.Copy:      {(*model).copyFinding, needsFinding},
+		keys.CopyCheck: {(*model).copyCheck, needsCheck},
 		keys.Mute:      {(*model).toggleMute, needsFinding},
 		keys.Note:      {(*model).openNote, needsRecorder},
 		keys.Login:     {(*model).login, cannotLogin},
@@ -119,6 +120,11 @@ func needsRow(m *model) string { return unless(m.subject().Key() != "", "Nothing
 
 func needsFinding(m *model) string {
 	return unless(m.subject().Finding != nil, "Select a finding first")
+}
+
+func needsCheck(m *model) string {
+	f := m.subject().Finding
+	return unless(f != nil && f.Check != "", "Select a finding that has a command to check it")
 }
 
 func needsIncident(m *model) string {

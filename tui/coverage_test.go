@@ -44,10 +44,27 @@ func TestForbiddenNeverLooksEmpty(t *testing.T) {
 	story(t, func(s *stage) {
 		gap := event.Gap{Resource: "nodes", Reason: event.CauseForbidden, Panes: []event.Pane{event.Nodes}, Rule: "list, watch on nodes"}
 		s.start(Options{}, cluster(event.Cluster{Context: "eu-1", State: event.Partial, Gaps: []event.Gap{gap}}))
-		s.sees("No all-clear", "◌ eu-1 nodes forbidden: needs list, watch on nodes", "✔ no stuck volume")
+		s.sees("No all-clear: eu-1 is not fully seen", "◌ eu-1: nodes forbidden: needs list, watch on nodes", "✔ no stuck volume")
 		s.lacks("no lost node", "All clear")
 		s.press("4")
 		s.sees("Hidden: forbidden (403)", "Problems there would not show")
+	})
+}
+
+func TestAnEmptyScreenSaysWhy(t *testing.T) {
+	story(t, func(s *stage) {
+		s.start(Options{}, cluster(event.Cluster{Context: "eu-1", State: event.Unreachable, Cause: event.CauseDNS, Message: "no such host"}))
+		s.sees("◌ 1 cluster not seen", "✖ unreachable", "no such host")
+		s.lacks("✔")
+	})
+}
+
+func TestSavedObjectsAreNotLive(t *testing.T) {
+	story(t, func(s *stage) {
+		s.start(Options{At: time.Now()}, append(healthy("eu-1"), opened(wrongZone("eu-1")))...)
+		s.wait(time.Hour)
+		s.sees("1 cluster*read-only at 2000-01-01 00:00Z", "db/redis-0*1m00s")
+		s.lacks("live", "p99")
 	})
 }
 

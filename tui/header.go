@@ -51,7 +51,7 @@ func (m *model) clockFace() text.Line {
 	switch {
 	case m.player.timeline != nil:
 		return m.playerFace()
-	case !m.options.At.IsZero():
+	case m.scene.Saved:
 		return text.Soft.Of("at " + now.Format("2006-01-02 15:04Z"))
 	}
 	return text.Soft.Of(now.Format("15:04Z"))

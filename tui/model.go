@@ -157,6 +157,7 @@ func (m *model) refresh() {
 	}
 	m.scene = panes.Scene{
 		Board: shown, Now: now, Aliases: m.names, Keys: m.keys, Query: match.Parse(m.scope.Filter),
+		Saved: m.options.Replay == nil && !m.options.At.IsZero(),
 		Muted: m.muter(now), Writable: func(context string) bool { return m.readOnly(context) == "" },
 	}
 	if m.scope.Incident != "" && shown.Finding(m.scope.Incident) == nil {
@@ -178,7 +179,7 @@ func (m *model) sleep() tea.Cmd {
 	switch {
 	case m.player.playing:
 		step = playStep
-	case m.scene.Ticking && m.player.timeline == nil && m.options.At.IsZero(), m.notices.toast != nil:
+	case m.scene.Ticking && m.player.timeline == nil && !m.scene.Saved, m.notices.toast != nil:
 		step = time.Second
 	}
 	now := m.clock()

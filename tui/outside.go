@@ -27,6 +27,10 @@ func (m *model) copyFinding() tea.Cmd {
 	return m.copyText("the finding", m.scene.Chat(m.subject().Finding))
 }
 
+func (m *model) copyCheck() tea.Cmd {
+	return m.copyText("the command", safe.Text(m.subject().Finding.Check))
+}
+
 func (m *model) copyText(what, content string) tea.Cmd {
 	m.say(text.Cat(text.Good.Of("✔ Copied "+what), text.Faint.Of(" (if the terminal allows OSC 52)")))
 	return tea.SetClipboard(safe.Lines(content))

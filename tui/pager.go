@@ -50,7 +50,7 @@ type details struct {
 	row panes.Subject
 }
 
-var rowBindings = []keys.Name{keys.PinZone, keys.ReExport, keys.Undo, keys.Describe, keys.Open, keys.Copy, keys.Mute, keys.Note, keys.Help}
+var rowBindings = []keys.Name{keys.PinZone, keys.ReExport, keys.Undo, keys.Describe, keys.Open, keys.Copy, keys.CopyCheck, keys.Mute, keys.Note, keys.Help}
 
 func (m *model) openDetails() tea.Cmd {
 	d := &details{row: m.selected()}
@@ -91,6 +91,6 @@ func (d *details) draw(m *model, under []text.Line) []text.Line {
 }
 
 func (d *details) footer(m *model) text.Line {
-	hints := slices.Concat(m.remedies(), []text.Line{m.moveHint("scroll")}, m.hints(keys.Copy, keys.Describe, keys.Open, keys.Mute, keys.Note))
+	hints := slices.Concat(m.remedies(), []text.Line{m.moveHint("scroll")}, m.hints(keys.Copy, keys.CopyCheck, keys.Describe, keys.Open, keys.Mute, keys.Note))
 	return m.hintLine(hints, m.hintAs(keys.Back, "close"))
 }

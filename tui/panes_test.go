@@ -124,6 +124,10 @@ func TestDetailsKeepObservedFromInferred(t *testing.T) {
 		if s.told("setClipboardMsg ExportConflict: ServiceExport shop/checkout in eu-2*Exported=False*kubectl --context") != 1 {
 			s.Fatalf("the finding was not copied: %v", s.sent)
 		}
+		s.send(tea.KeyPressMsg{Code: 'y', Mod: tea.ModCtrl})
+		if s.told("setClipboardMsg "+f.Check) != 1 {
+			s.Fatalf("the command was not copied: %v", s.sent)
+		}
 		s.happen(resolved(f))
 		s.sees("No longer open", "port 80 8080")
 	})

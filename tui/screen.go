@@ -129,7 +129,10 @@ func (m *model) preview(height int, under bool) []text.Line {
 		return nil
 	}
 	box, subject := text.Box{Under: under}, m.selected()
-	body := []text.Line{text.Faint.Of("Nothing to show in this pane. A selected row's cause and advice appear here.")}
+	if subject.Key() == "" {
+		subject = panes.Subject{Row: panes.Row{Cluster: m.scene.LeastSeen()}}
+	}
+	body := []text.Line{text.Faint.Of("The selected row's cause and advice appear here.")}
 	if subject.Key() != "" {
 		box.Title, body = m.scene.Title(subject), m.scene.Preview(subject, m.width-text.Inset, height)
 	}

@@ -40,6 +40,7 @@ const (
 	Describe  Name = "describe"
 	Open      Name = "open"
 	Copy      Name = "copy"
+	CopyCheck Name = "copy-check"
 	Mute      Name = "mute"
 	Note      Name = "note"
 	Login     Name = "login"
@@ -115,6 +116,7 @@ func Defaults() []Group {
 			bind(Describe, "yaml", "show the object's YAML and Events", "d"),
 			bind(Open, "open", "open the object in k9s or kubectl", "o"),
 			bind(Copy, "copy", "copy the finding as text", "y"),
+			bind(CopyCheck, "copy command", "copy the kubectl command that checks it", "ctrl+y"),
 			bind(Mute, "mute", "mute the finding for a while, or unmute", "m"),
 			bind(Note, "note", "add a note to the recording", "n"),
 			bind(Login, "log in", "log in to a cluster that needs it", "L"),

@@ -47,6 +47,9 @@ func (s *Scene) states() (states map[event.State][]*event.Cluster, total int) {
 // Coverage says how much of the fleet is seen, in the fullest form that fits width.
 func (s *Scene) Coverage(width int) text.Line {
 	states, total := s.states()
+	if s.Saved {
+		return text.Bold.Of(text.Count(total, "cluster"))
+	}
 	live, style := len(states[event.Live]), text.Plain
 	if live == total && total > 0 {
 		style = text.Good
@@ -104,6 +107,16 @@ func (s *Scene) ClustersWorstFirst() []*event.Cluster {
 	return clusters
 }
 
+// LeastSeen returns the context that most needs attention, or "" when all are live.
+func (s *Scene) LeastSeen() string {
+	for _, cluster := range s.ClustersWorstFirst() {
+		if cluster.State != event.Live && cluster.SameAs == "" {
+			return cluster.Context
+		}
+	}
+	return ""
+}
+
 // ClusterTable draws a heading, and a line for each cluster.
 func (s *Scene) ClusterTable(clusters []*event.Cluster, width int) []text.Line {
 	rows := [][]text.Line{{text.Faint.Of("CONTEXT"), text.Faint.Of("STATE"), text.Faint.Of("DATA"), text.Faint.Of("RETRY"), text.Faint.Of("CAUSE")}}
@@ -133,6 +146,8 @@ func (s *Scene) dataAge(c *event.Cluster) string {
 	switch {
 	case c.SameAs != "":
 		return "-"
+	case s.Saved:
+		return "saved"
 	case c.State.Seen():
 		return "current"
 	case c.LastSeen.IsZero():
@@ -158,7 +173,7 @@ func (s *Scene) cause(c *event.Cluster) text.Line {
 // Connection tells all that is known of how a cluster is reached.
 func (s *Scene) Connection(c *event.Cluster, width int) []text.Line {
 	state := stateLine(c.State)
-	if !c.Since.IsZero() {
+	if !c.Since.IsZero() && !s.Saved {
 		state = text.Cat(state, text.Soft.Of(" since "+s.when(c.Since)))
 	}
 	var realName text.Line

@@ -94,7 +94,7 @@ func resources(gaps []event.Gap) []string {
 func (s *Scene) hiddenRow(h *Hidden, width int) text.Line {
 	reason, _, _ := strings.Cut(plainly(h.Reason), " (")
 	where := text.Soft.Of(text.Some(s.names(h.Contexts), 1)).Elide(max(width/5, 12))
-	line := text.Cat(text.Warning.Of("◌ "), where, space, text.Warning.Of(text.Some(resources(h.gaps), 2)+" "+reason))
+	line := text.Cat(text.Warning.Of("◌ "), where, text.Soft.Of(": "), text.Warning.Of(text.Some(resources(h.gaps), 2)+" "+reason))
 	if rule := h.gaps[0].Rule; rule != "" {
 		line = text.Cat(line, text.Soft.Of(": needs "+rule))
 	}
@@ -121,7 +121,7 @@ func (s *Scene) gapLines(gap event.Gap, width int) []text.Line {
 	}
 	if gap.Rule != "" {
 		facts = append(facts, text.Cat(text.Soft.Of("needs "), text.Plain.Of(gap.Rule)))
-	} else {
+	} else if gap.Message != plainly(gap.Reason) {
 		facts = append(facts, text.Soft.Of(gap.Message))
 	}
 	if !gap.NextRetry.IsZero() {
@@ -136,7 +136,11 @@ func (s *Scene) calm(l *List) text.Line {
 	var parts []text.Line
 	switch {
 	case l.outside > 0 || len(s.Query) > 0:
-		parts = append(parts, text.Soft.Of("no match"))
+		words := "no match"
+		if l.scope == (Scope{Incident: l.scope.Incident}) {
+			words = "nothing of this incident"
+		}
+		parts = append(parts, text.Soft.Of(words))
 		if l.outside > 0 {
 			parts = append(parts, s.hint(keys.Back, fmt.Sprintf("shows %d more", l.outside)))
 		}
@@ -166,7 +170,7 @@ func (s *Scene) calm(l *List) text.Line {
 func (s *Scene) wellness(l *List) string {
 	switch l.Pane {
 	case event.Exports:
-		if len(l.overview) == 0 && !l.narrowed {
+		if len(l.overview) == 0 && l.scope == (Scope{}) {
 			return "nothing exported"
 		}
 		return "no failing export"

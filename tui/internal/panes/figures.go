@@ -29,7 +29,8 @@ func (s *Scene) lagTrouble(context string) (score int, shown bool) {
 	if p99 := all.Quantile(0.99); p99 >= slowLag {
 		return int(p99 / time.Second), true
 	}
-	return min(all.Count(), 1), s.Board.Summary(context) != nil || all.Count() > 0
+	summary := s.Board.Summary(context)
+	return min(all.Count(), 1), all.Count() > 0 || summary != nil && summary.Services > 0 && !s.Saved
 }
 
 func lagStyle(delay time.Duration) text.Style {

@@ -113,9 +113,11 @@ func (s *Scene) verdict(l *Listing) text.Line {
 	case loading == total:
 		return text.Accent.Of("… Connecting to " + text.Count(total, "cluster"))
 	case live+loading < total:
-		return text.Cat((text.Warning | text.Bold).Of("◌ No all-clear"),
-			text.Plain.Of(fmt.Sprintf(": %d of %s not fully seen  ", total-live-loading, text.Count(total, "cluster"))),
-			s.hint(keys.Clusters, "shows why"))
+		who := fmt.Sprintf("%d of %d clusters are", total-live-loading, total)
+		if total-live-loading == 1 {
+			who = s.Name(s.LeastSeen()) + " is"
+		}
+		return text.Cat((text.Warning | text.Bold).Of("◌ No all-clear"), text.Plain.Of(": "+who+" not fully seen  "), s.hint(keys.Clusters, "shows why"))
 	case loading > 0:
 		return text.Accent.Of("… Nothing found so far; " + text.Count(loading, "cluster") + " still loading")
 	case l.Counts.Muted > 0:

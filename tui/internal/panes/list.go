@@ -55,7 +55,7 @@ type List struct {
 	counts   Counts
 	// outside counts the open findings that the scope leaves out.
 	outside  int
-	narrowed bool
+	scope    Scope
 	coverage coverage
 	matrix   *matrix
 }

@@ -71,7 +71,7 @@ func (l *Listing) Refresh(s *Scene, scope Scope, orders Orders, mutes int) {
 	clusters := clustersIn(s, scope)
 	for i := range l.Lists {
 		list := &l.Lists[i]
-		list.narrowed = scope != Scope{}
+		list.scope = scope
 		list.coverage, list.hidden = cover(clusters, list.Pane)
 		list.overview = l.overview(s, list, clusters)
 	}

@@ -22,6 +22,8 @@ type Scene struct {
 	Muted   func(*event.Finding) bool
 	// Writable reports whether actions may run in a context.
 	Writable func(context string) bool
+	// Saved is set for saved objects, of which nothing is live.
+	Saved bool
 	// Ticking is set by drawing a clock that shows seconds. A screen without one can sleep longer.
 	Ticking bool
 }
