@@ -17,6 +17,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -26,7 +27,7 @@ import (
 )
 
 const (
-	patience = 5 * time.Minute
+	patience = 2 * time.Minute
 	// settling is how long the screen must have been still before it counts as one whole frame.
 	settling = 150 * time.Millisecond
 )
@@ -36,6 +37,7 @@ type session struct {
 	mu       sync.Mutex
 	screen   *vt.Emulator
 	written  time.Time
+	ended    atomic.Bool
 }
 
 func main() {
@@ -72,7 +74,10 @@ func run(size string, light bool, args []string) error {
 	}
 	// Both copies end with the program.
 	go func() { _, _ = io.Copy(s.terminal, s.screen) }()
-	go func() { _, _ = io.Copy(s, s.terminal) }()
+	go func() {
+		_, _ = io.Copy(s, s.terminal)
+		s.ended.Store(true)
+	}()
 	for _, step := range args[:split] {
 		if err = s.take(step); err != nil {
 			break
@@ -136,8 +141,8 @@ func (s *session) once(wanted string, then func() error) error {
 			return then()
 		}
 		s.mu.Unlock()
-		if time.Now().After(deadline) {
-			return fmt.Errorf("the screen never came to rest showing %q:\n%s", wanted, screen)
+		if s.ended.Load() || time.Now().After(deadline) {
+			return fmt.Errorf("the screen never came to rest showing %q:\n%s", wanted, strings.TrimSpace(screen))
 		}
 	}
 }
