@@ -101,7 +101,7 @@ func (a *app) diagnoseFiles() (savedFleet, error) {
 	if options.Clustersets, err = a.clustersets(names); err != nil {
 		return savedFleet{}, err
 	}
-	options.Saved = true
+	options.Saved, options.Unnamed = true, dump.DefaultContext
 	engine, saved := diagnose.New(options), savedFleet{at: cmp.Or(at, newest, time.Now())}
 	for _, batch := range batches {
 		if slices.Contains(selected, batch.Context) {

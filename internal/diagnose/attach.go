@@ -23,9 +23,12 @@ func saysHeldElsewhere(message string) bool {
 }
 
 // attachError returns the latest attach Event of a pod that matches, and that is not about another of its volumes.
-func (c *cluster) attachError(j *judgement, pod *slim.Pod, volume string, matches func(string) bool) *slim.Event {
-	for _, e := range j.events("Pod", &pod.Meta, "FailedAttachVolume", "FailedMount") {
-		if matches(e.Message) && (len(pod.Claims) <= 1 || containsAny(e.Message, `"`+volume+`"`)) {
+func (k *claimCase) attachError(matches func(string) bool) *slim.Event {
+	pod := k.waiting
+	// A claim that cannot be seen has no volume name to look for, so the pod's first one takes the Event.
+	sole := len(pod.Claims) == 1 || k.claim.Volume == "" && pod.Claims[0] == k.key.Name
+	for _, e := range k.j.events("Pod", &pod.Meta, "FailedAttachVolume", "FailedMount") {
+		if matches(e.Message) && (sole || containsAny(e.Message, `"`+k.claim.Volume+`"`)) {
 			return e
 		}
 	}
@@ -51,12 +54,12 @@ func (k *claimCase) judgeAttach() {
 			holder = attachment.Node
 		}
 	}
-	if e := k.attachError(k.j, pod, volume, saysZoneMismatch); e != nil {
+	if e := k.attachError(saysZoneMismatch); e != nil {
 		mismatch = quoteEvent(e)
 	}
 	if mismatch != "" {
 		f := k.finding(event.AttachZoneMismatch)
-		k.describeZoneMismatch(k.j, pod, "volume "+volume, mismatch, &f)
+		k.describeZoneMismatch(k.j, pod, "the volume of its claim "+k.key.Name, mismatch, &f)
 		f.Advice = "Find the disk's zone, and add it to the PersistentVolume as nodeAffinity. " + f.Advice
 		k.report(f)
 		return
@@ -65,13 +68,13 @@ func (k *claimCase) judgeAttach() {
 }
 
 func (k *claimCase) exclusive() bool {
-	return !slices.Contains(k.claim.Modes, corev1.ReadWriteMany) && !slices.Contains(k.claim.Modes, corev1.ReadOnlyMany)
+	return k.claim.Volume != "" && !slices.Contains(k.claim.Modes, corev1.ReadWriteMany) && !slices.Contains(k.claim.Modes, corev1.ReadOnlyMany)
 }
 
 // judgeHeld takes the node that a VolumeAttachment ties the volume to, if there is one.
 func (k *claimCase) judgeHeld(holder string) {
 	pod := k.waiting
-	complaint := k.attachError(k.j, pod, k.claim.Volume, saysHeldElsewhere)
+	complaint := k.attachError(saysHeldElsewhere)
 	if !k.exclusive() && complaint == nil {
 		return
 	}

@@ -121,7 +121,7 @@ func (k *claimCase) judgeMissing() {
 		if k.known(slim.Claims, pod.Namespace) {
 			k.j.hold()
 		} else {
-			k.relayScheduler()
+			k.judgeUnseen()
 		}
 		return
 	}
@@ -140,6 +140,21 @@ func (k *claimCase) judgeMissing() {
 	k.report(f)
 }
 
+// judgeUnseen says what Events and the pod tell of a claim that saved objects leave out, as
+// `cluster-info dump` always does.
+func (k *claimCase) judgeUnseen() {
+	k.claim = &slim.Claim{Meta: slim.Meta{Key: k.key}}
+	if k.waiting.Node != "" {
+		k.judgeAttach()
+	} else if failure := k.latestEvent("ProvisioningFailed", nil); failure == nil {
+		k.relayScheduler()
+	} else if k.claim.Class = missingClass(failure.Message); k.claim.Class != "" {
+		k.judgeMissingClass(unknown)
+	} else {
+		k.reportFailure("", failure)
+	}
+}
+
 func (k *claimCase) judgeLost() {
 	f := k.finding(event.ClaimLost)
 	f.Since, f.Brief = time.Time{}, "volume is gone"
@@ -149,10 +164,11 @@ func (k *claimCase) judgeLost() {
 	if len(k.consumers) > 0 {
 		f.Severity, f.Related = event.Critical, podRefs(k.consumers[0])
 	}
-	if volume, found := lookup[*slim.Volume](k.j, slim.Volumes, named(k.claim.Volume)); found == present && volume.Claim != k.key {
+	if volume, found := lookup[*slim.Volume](k.j, slim.Volumes, named(k.claim.Volume)); found == present {
 		f.Brief = "volume bound elsewhere"
-		f.Evidence = append(f.Evidence, fmt.Sprintf("Volume %s is bound to %s.", volume.Name, volume.Claim))
-		f.Advice = "Two claims name one volume. Decide which should have it, and give the other a volume of its own."
+		f.Summary = fmt.Sprintf("Claim %s has lost its volume %s to another claim.", k.key, volume.Name)
+		f.Evidence = append(f.Evidence, fmt.Sprintf("Volume %s exists, and its claimRef is %q (UID %q).", volume.Name, volume.Claim.String(), volume.ClaimUID))
+		f.Advice = "Decide which claim should have the volume, and set its claimRef to that claim's name and UID. Give any other a volume of its own."
 	}
 	if events := k.j.events("PersistentVolumeClaim", &k.claim.Meta, "ClaimLost", "ClaimMisbound"); len(events) > 0 {
 		f.Since, f.Evidence = k.local(events[0].First), append(f.Evidence, quoteEvent(events[0]))

@@ -200,5 +200,8 @@ func every[T slim.Object](c *cluster, r slim.Resource) iter.Seq[T] {
 
 // kubectl is a command for this context.
 func (c *cluster) kubectl(namespace string, args ...string) string {
+	if c.name == c.engine.options.Unnamed {
+		return safe.Kubectl("", namespace, args...)
+	}
 	return safe.Kubectl(c.name, namespace, args...)
 }

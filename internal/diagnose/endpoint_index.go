@@ -241,7 +241,7 @@ func (c *cluster) indexIngress(old, current *slim.Ingress) {
 
 func (c *cluster) markServices() {
 	for key, s := range c.endpoints.services {
-		if len(c.nodes.lost) > 0 || len(s.late) > 0 || s.ready() == 0 || s.readyPods == 0 || slices.ContainsFunc(s.lacking, func(pods int) bool { return pods > 0 }) {
+		if len(c.nodes.lost) > 0 || c.engine.options.Saved || len(s.late) > 0 || s.ready() == 0 || s.readyPods == 0 || slices.ContainsFunc(s.lacking, func(pods int) bool { return pods > 0 }) {
 			c.mark(serviceTopic, key)
 		}
 	}

@@ -30,6 +30,8 @@ type Options struct {
 	// Saved says that the objects come from files: nothing can be timed or read again, so ages
 	// come from the objects' own timestamps.
 	Saved bool
+	// Unnamed is the context of saved objects that came without one. Commands for it name no context.
+	Unnamed string
 }
 
 // Engine is not safe for concurrent use.

@@ -33,6 +33,21 @@ func (s *service) readyEndpoints() iter.Seq[*slim.Endpoint] {
 	}
 }
 
+// lacksSlices reports whether saved objects leave a namespace's slices out, as `cluster-info dump` does.
+func (c *cluster) lacksSlices(namespace string) bool {
+	return c.engine.options.Saved && !c.known(slim.EndpointSlices, namespace)
+}
+
+func (s *service) readyPodsAsEndpoints() iter.Seq[*slim.Endpoint] {
+	return func(yield func(*slim.Endpoint) bool) {
+		for _, b := range s.backends {
+			if active(b.pod) && b.pod.Ready && !yield(&slim.Endpoint{Node: b.pod.Node}) {
+				return
+			}
+		}
+	}
+}
+
 // judgeExposure counts from the slices, and not from pods: that is where traffic goes, and pods
 // on a lost node can stay Ready.
 func (c *cluster) judgeExposure(j *judgement, s *service) {
@@ -40,11 +55,14 @@ func (c *cluster) judgeExposure(j *judgement, s *service) {
 		j.hold(event.TrafficToLostNode)
 		return
 	}
-	if !c.touchesLostNode(s) {
+	endpoints, fromPods := s.readyEndpoints(), c.lacksSlices(s.key.Namespace) && s.slices.size() == 0
+	if fromPods {
+		endpoints = s.readyPodsAsEndpoints()
+	} else if !c.touchesLostNode(s) {
 		return
 	}
 	total, exposed, onNode := 0, 0, map[string]int{}
-	for endpoint := range s.readyEndpoints() {
+	for endpoint := range endpoints {
 		total++
 		if c.nodes.lost.has(c.nodes.byName[endpoint.Node]) {
 			exposed++
@@ -82,6 +100,9 @@ func (c *cluster) judgeExposure(j *judgement, s *service) {
 	}
 	slices.Sort(f.Zones)
 	f.Zones = slices.Compact(f.Zones)
+	if fromPods {
+		f.Inferred = append(f.Inferred, "There are no EndpointSlices to look at, so the Service's Ready pods are taken for its endpoints.")
+	}
 	c.addPaths(s, &f)
 	j.report(f)
 }

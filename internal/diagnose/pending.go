@@ -3,8 +3,8 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -47,9 +47,17 @@ func (k *claimCase) judgePending() {
 	}
 }
 
-func saysClassMissing(message string) bool {
-	return strings.Contains(message, "storageclass.storage.k8s.io") && strings.Contains(message, "not found")
+var classNotFound = regexp.MustCompile(`storageclass\.storage\.k8s\.io "([^"]+)" not found`)
+
+// missingClass is the class that an Event says does not exist, or "".
+func missingClass(message string) string {
+	if match := classNotFound.FindStringSubmatch(message); match != nil {
+		return match[1]
+	}
+	return ""
 }
+
+func saysClassMissing(message string) bool { return missingClass(message) != "" }
 
 func (k *claimCase) latestEvent(reason string, matches func(message string) bool) *slim.Event {
 	for _, e := range k.j.events("PersistentVolumeClaim", &k.claim.Meta, reason) {

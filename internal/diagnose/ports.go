@@ -46,6 +46,10 @@ func (c *cluster) judgePorts(j *judgement, s *service) {
 		}
 	}
 	f.Evidence = append(f.Evidence, describePorts(example))
+	// An edit that breaks an old Service leaves no timestamp, but we would have seen it sooner.
+	if !j.saved() && j.now.Sub(c.watchedSince(slim.Pods, slim.Services)) > confirmationLife {
+		f.Since, f.Estimated = j.now, false
+	}
 	// The port still works through the other pods, as it does midway through a rollout that renames it.
 	if lacking < s.selected {
 		f.Severity = event.Info

@@ -141,7 +141,7 @@ func (k *claimCase) judgeProvisioning(class *slim.StorageClass) {
 func (k *claimCase) reportFailure(driver string, failure *slim.Event) {
 	f := k.finding(event.ProvisioningFailed)
 	f.Since, f.Brief = k.local(failure.First), "provisioning failed"
-	f.Summary = fmt.Sprintf("The provisioner %s cannot make a volume for claim %s: %s", driver, k.key, failure.Message)
+	f.Summary = fmt.Sprintf("%s cannot make a volume for claim %s: %s", joinSet(" ", "The provisioner", driver), k.key, failure.Message)
 	f.Evidence = []string{quoteEvent(failure)}
 	switch message := failure.Message; {
 	case containsAny(message, "accessibility requirements", "topolog", "requisite"):

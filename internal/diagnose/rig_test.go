@@ -3,6 +3,7 @@ package diagnose
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -166,9 +167,9 @@ func (r *rig) wantQuiet(t *testing.T) {
 }
 
 func describe(findings []*event.Finding) string {
-	text := ""
+	var text strings.Builder
 	for _, f := range findings {
-		text += fmt.Sprintf("  %s %s %s %s %s %v: %s\n", f.Context, f.Severity, f.Reason, f.Object.Kind, f.Object.Path(), f.Actions, f.Summary)
+		fmt.Fprintf(&text, "  %s %s %s %s %s %v: %s\n", f.Context, f.Severity, f.Reason, f.Object.Kind, f.Object.Path(), f.Actions, f.Summary)
 	}
-	return text
+	return text.String()
 }

@@ -16,30 +16,32 @@ func TestScenarios(t *testing.T) {
 	for name, s := range loadScenarios(t) {
 		for _, v := range s.cases() {
 			for mode, saved := range map[string]bool{"saved": true, "live": false} {
-				t.Run(name+"/"+mode+"/"+v.About, func(t *testing.T) {
-					items, err := s.items(v)
-					if err != nil {
-						t.Fatal(err)
-					}
-					r := newRig(Options{Saved: saved, Clustersets: s.Clustersets})
-					for _, context := range contextsOf(items) {
-						r.connect(context, items, v.hides(context))
-					}
-					r.evaluate()
-					if !saved {
-						r.keepRenewing(items...)
-						r.pass(29 * time.Second)
-					}
-					if undecided := r.engine.Undecided(); len(undecided) > 0 {
-						t.Errorf("still undecided: %v", undecided)
-					}
-					checkFindings(t, r.board, v.Expect)
-					if v == s.NearMiss {
-						r.wantQuiet(t)
-					}
-				})
+				t.Run(name+"/"+mode+"/"+v.About, func(t *testing.T) { s.run(t, v, saved) })
 			}
 		}
+	}
+}
+
+func (s *scenario) run(t *testing.T, v *variant, saved bool) {
+	items, err := s.items(v)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := newRig(Options{Saved: saved, Clustersets: s.Clustersets})
+	for _, context := range contextsOf(items) {
+		r.connect(context, items, v.hides(context))
+	}
+	r.evaluate()
+	if !saved {
+		r.keepRenewing(items...)
+		r.pass(29 * time.Second)
+	}
+	if undecided := r.engine.Undecided(); len(undecided) > 0 {
+		t.Errorf("still undecided: %v", undecided)
+	}
+	checkFindings(t, r.board, v.Expect)
+	if v == s.NearMiss {
+		r.wantQuiet(t)
 	}
 }
 

@@ -34,8 +34,8 @@ func (k *claimCase) relayScheduler() {
 		f.Brief, f.Advice = "claim is in use", "Stop the pod that has the claim. A Deployment with such a claim needs the Recreate strategy."
 		f.Summary = fmt.Sprintf("Pod %s is Pending: another pod has its ReadWriteOncePod claim.", pod.Key)
 	case len(hidden) > 0 && containsAny(scheduled.Message, "volume"):
-		// The scheduler's word alone is no ground for an alarm: it often blames a volume for a full node.
-		f.Severity, f.Brief = event.Info, "scheduler blames a volume"
+		f.Severity, f.Brief = event.Warning, "scheduler blames a volume"
+		f.Inferred = []string{"The scheduler names only the first test that each node failed, so the cause may as well be a full or cordoned node."}
 		f.Summary = fmt.Sprintf("Pod %s is Pending, and the scheduler blames its volumes. The cause cannot be told without seeing %s.", pod.Key, some(hidden))
 		f.Advice = "Look again with " + some(hidden) + " in view."
 	default:

@@ -40,14 +40,7 @@ func span(d time.Duration) string {
 	if d >= time.Second {
 		d = d.Round(time.Second)
 	}
-	text := d.String()
-	if d >= time.Minute {
-		text = strings.TrimSuffix(text, "m0s")
-		if text != d.String() {
-			text += "m"
-		}
-	}
-	return text
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
 }
 
 // clockTime is a time as the cluster wrote it.

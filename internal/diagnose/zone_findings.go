@@ -29,6 +29,14 @@ func zonesPhrase(zones []string) string {
 	return agree(len(zones), "zone ", "zones ") + some(zones)
 }
 
+// isIn says where a claim's volume is, or can be made.
+func isIn(v *fit.Volume, place string) string {
+	if v.Volume == nil {
+		return "claim " + v.Name + " can get a volume only in " + place
+	}
+	return "claim " + v.Name + " is in " + place
+}
+
 // describeFit states where each volume is, where the pod may go, and where the usable nodes are.
 func describeFit(pod *slim.Pod, result *fit.Result, f *event.Finding) {
 	for i := range result.Volumes {
@@ -92,12 +100,12 @@ func describeSplit(pod *slim.Pod, result *fit.Result, f *event.Finding) {
 func describeWrongPin(pod *slim.Pod, result *fit.Result, f *event.Finding) {
 	volume := blamed(result)
 	f.Brief = fmt.Sprintf("pinned to %s, volume in %s", some(result.PodZones), some(result.VolumeZones))
-	f.Summary = fmt.Sprintf("Pod %s may run only in %s, but its claim %s is in %s.", pod.Key, zonesPhrase(result.PodZones), volume.Name, where(volume))
+	f.Summary = fmt.Sprintf("Pod %s may run only in %s, but its %s.", pod.Key, zonesPhrase(result.PodZones), isIn(volume, where(volume)))
 	f.Inferred = []string{"The pod's own zone constraint is what keeps it from its volume."}
 	f.Advice = fmt.Sprintf("Pin the workload to %s, in place of its present constraint.", zonesPhrase(result.VolumeZones))
 	if result.Spread {
 		f.Brief = "spread rule excludes " + zonesPhrase(result.VolumeZones)
-		f.Summary = fmt.Sprintf("Pod %s has a hard spread rule that keeps it out of %s, where its claim %s is.", pod.Key, where(volume), volume.Name)
+		f.Summary = fmt.Sprintf("Pod %s cannot run: its %s, and a hard spread rule keeps the pod out of there.", pod.Key, isIn(volume, where(volume)))
 		f.Advice = fmt.Sprintf("Relax the spread rule to ScheduleAnyway, or pin the workload to %s, which defeats the spread.", zonesPhrase(result.VolumeZones))
 	}
 }
@@ -116,7 +124,7 @@ func describeNoNode(pod *slim.Pod, result *fit.Result, f *event.Finding) {
 		why = " (" + joinSet("; ", obstacles...) + ")"
 	}
 	f.Brief = "no usable node in " + place
-	f.Summary = fmt.Sprintf("Pod %s needs a node in %s, where its claim %s is, and none there can take it%s.", pod.Key, place, volume.Name, why)
+	f.Summary = fmt.Sprintf("Pod %s needs a node in %s, and none there can take it%s: its %s.", pod.Key, place, why, isIn(volume, "that zone"))
 	f.Advice = fmt.Sprintf("Add, free or uncordon a node in %s. A pin changes nothing: the volume already keeps the pod there.", place)
 	if len(volume.Nodes) > 0 {
 		f.Brief = "needs " + place

@@ -24,9 +24,12 @@ func Command(words ...string) string {
 	return strings.Join(quoted, " ")
 }
 
-// Kubectl is a pasteable kubectl command for one context and, unless it is empty, one namespace.
+// Kubectl is a pasteable kubectl command. It leaves out an empty context or namespace.
 func Kubectl(context, namespace string, args ...string) string {
-	words := []string{"kubectl", "--context", context}
+	words := []string{"kubectl"}
+	if context != "" {
+		words = append(words, "--context", context)
+	}
 	if namespace != "" {
 		words = append(words, "-n", namespace)
 	}

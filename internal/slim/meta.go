@@ -2,6 +2,7 @@ package slim
 
 import (
 	"hash/fnv"
+	"slices"
 	"strconv"
 	"time"
 
@@ -88,9 +89,9 @@ type Conditions []Condition
 // Get returns the last condition of a type, since old Lighthouse keeps a history. It returns the
 // zero Condition if there is none.
 func (cs Conditions) Get(conditionType string) Condition {
-	for i := len(cs) - 1; i >= 0; i-- {
-		if cs[i].Type == conditionType {
-			return cs[i]
+	for _, c := range slices.Backward(cs) {
+		if c.Type == conditionType {
+			return c
 		}
 	}
 	return Condition{}

@@ -15,4 +15,4 @@ variants:
 - about: Without the volumes only the scheduler's word is left.
   unseen: [persistentvolumes]
   objects: [{<<: *pg, status: *zoneMessage}]
-  expect: [{reason: VolumeBlocksScheduling, object: Pod db/pg-0, severity: info, says: [without seeing persistentvolumes]}]
+  expect: [{reason: VolumeBlocksScheduling, object: Pod db/pg-0, severity: warning, says: [without seeing persistentvolumes]}]
