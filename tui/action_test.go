@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -21,6 +22,7 @@ type fakePlanner struct {
 	interrupted []string
 	// slow is how long planning and applying take.
 	slow    time.Duration
+	mu      sync.Mutex
 	applied []plan.Request
 }
 
@@ -60,6 +62,8 @@ func (p fakePlan) Apply(_ context.Context, progress func(string)) (event.Action,
 		return event.Action{}, p.planner.failure
 	}
 	request := p.preview.Request
+	p.planner.mu.Lock()
+	defer p.planner.mu.Unlock()
 	p.planner.applied = append(p.planner.applied, request)
 	return event.Action{ID: "entry-1", Name: request.Action, Context: request.Context, Object: request.Target, Outcome: event.Applied, Diff: "+ the diff"}, nil
 }
@@ -80,7 +84,10 @@ func (s *stage) startWith(planner *fakePlanner, findings ...*event.Finding) {
 
 func (s *stage) applied(want ...plan.Request) {
 	s.Helper()
-	if got := s.model.options.Planner.(*fakePlanner).applied; !slices.Equal(got, want) {
+	planner := s.model.options.Planner.(*fakePlanner)
+	planner.mu.Lock()
+	defer planner.mu.Unlock()
+	if got := planner.applied; !slices.Equal(got, want) {
 		s.Fatalf("applied %+v, want %+v\n%s", got, want, s.screen())
 	}
 }

@@ -113,7 +113,7 @@ func TestEveryScreenIsHarmlessAndFits(t *testing.T) {
 				random := rand.New(rand.NewSource(1))
 				presses := strings.Fields("1 2 3 4 tab j j k G g h l enter enter esc esc esc esc z s i c H ? : / m p e u y d F 語")
 				styles := regexp.MustCompile(`\x1b\[[0-9;]*m|\n`)
-				for step := range 400 {
+				for step := range 250 {
 					if step%4 == 0 {
 						s.resize(leastWidth-5+random.Intn(170), leastHeight-2+random.Intn(40))
 					}

@@ -70,8 +70,8 @@ func (s *stage) loop() {
 				}
 				continue
 			}
-			s.sent, s.frames = append(s.sent, msg), s.frames+1
 			_, cmd := s.model.Update(msg)
+			s.sent, s.frames = append(s.sent, msg), s.frames+1
 			s.execute(cmd)
 		}
 	}
@@ -98,7 +98,10 @@ func (s *stage) send(msg tea.Msg) {
 
 func (s *stage) resize(width, height int) { s.send(tea.WindowSizeMsg{Width: width, Height: height}) }
 
+// wait lets time pass. The empty message first tells the race detector that what the test has
+// read so far comes before whatever a timer sets off.
 func (s *stage) wait(d time.Duration) {
+	s.send(tea.BatchMsg{})
 	time.Sleep(d)
 	synctest.Wait()
 }
