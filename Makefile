@@ -37,7 +37,9 @@ krew-install:
 krew-index:
 	go run ./krew -url "$(RELEASE_URL)"
 
-.PHONY: docs-commands
+.PHONY: docs docs-commands
+
+docs: keys docs-commands
 
 docs-commands:
 	go test ./cmd/kubectl-fleet -run TestCommandReferenceIsCurrent -count=1 -update
