@@ -8,7 +8,8 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/scheme"
 )
 
 // maxBody is a real API server's limit.

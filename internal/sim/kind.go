@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/scheme"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
 )
 

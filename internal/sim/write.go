@@ -15,7 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
-	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/scheme"
 )
 
 var errModified = errors.New("the object has been modified; please apply your changes to the latest version and try again")

@@ -6,7 +6,6 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	volumehelper "k8s.io/component-helpers/storage/volume"
 	csitranslation "k8s.io/csi-translation-lib"
 	"k8s.io/utils/ptr"
 )
@@ -17,17 +16,26 @@ func (c *Converter) Claim(p *corev1.PersistentVolumeClaim) *Claim {
 	claim := &Claim{
 		Meta:         c.meta(&p.ObjectMeta),
 		Phase:        p.Status.Phase,
-		Class:        c.share(volumehelper.GetPersistentVolumeClaimClass(p)),
+		Class:        c.share(classOf(p.Annotations, ptr.Deref(p.Spec.StorageClassName, ""))),
 		ClassSet:     annotated || p.Spec.StorageClassName != nil,
 		Volume:       p.Spec.VolumeName,
-		SelectedNode: p.Annotations[volumehelper.AnnSelectedNode],
-		Provisioner:  c.share(cmp.Or(p.Annotations[volumehelper.AnnStorageProvisioner], p.Annotations[volumehelper.AnnBetaStorageProvisioner])),
+		SelectedNode: p.Annotations["volume.kubernetes.io/selected-node"],
+		Provisioner:  c.share(cmp.Or(p.Annotations["volume.kubernetes.io/storage-provisioner"], p.Annotations["volume.beta.kubernetes.io/storage-provisioner"])),
 		Modes:        p.Spec.AccessModes,
 		Bytes:        p.Spec.Resources.Requests.Storage().Value(),
 		Block:        ptr.Deref(p.Spec.VolumeMode, "") == corev1.PersistentVolumeBlock,
 	}
 	claim.Phase = corev1.PersistentVolumeClaimPhase(c.share(string(cmp.Or(claim.Phase, corev1.ClaimPending))))
 	return claim
+}
+
+// classOf lets the beta annotation override the field. The library that does the same would link
+// in all of client-go's API groups.
+func classOf(annotations map[string]string, field string) string {
+	if class, annotated := annotations[corev1.BetaStorageClassAnnotation]; annotated {
+		return class
+	}
+	return field
 }
 
 // Volume converts a PersistentVolume.
@@ -42,7 +50,7 @@ func (c *Converter) Volume(p *corev1.PersistentVolume) *Volume {
 		Meta:     c.meta(&p.ObjectMeta),
 		Topology: c.labels(topology),
 		Affinity: requiredAffinity(p),
-		Class:    c.share(volumehelper.GetPersistentVolumeClass(p)),
+		Class:    c.share(classOf(p.Annotations, p.Spec.StorageClassName)),
 		Phase:    corev1.PersistentVolumePhase(c.share(string(p.Status.Phase))),
 		Modes:    p.Spec.AccessModes,
 		Bytes:    p.Spec.Capacity.Storage().Value(),

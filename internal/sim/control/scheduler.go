@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
-	volumehelpers "k8s.io/component-helpers/storage/volume"
+	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/fixture"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/sim"
@@ -58,7 +58,7 @@ func (p *Plane) storageOf(pod *corev1.Pod) storage {
 		if !found {
 			return storage{obstacle: fmt.Sprintf("persistentvolumeclaim %q not found", name)}
 		}
-		class := &storagev1.StorageClass{ObjectMeta: named("", volumehelpers.GetPersistentVolumeClaimClass(claim))}
+		class := &storagev1.StorageClass{ObjectMeta: named("", ptr.Deref(claim.Spec.StorageClassName, ""))}
 		if volume, bound := sim.Get(p.Cluster, &corev1.PersistentVolume{ObjectMeta: named("", claim.Spec.VolumeName)}); bound {
 			s.volumes = append(s.volumes, volume)
 		} else if _, found := sim.Get(p.Cluster, class); found {
@@ -131,7 +131,10 @@ func refusal(pod *corev1.Pod, disks storage, node *corev1.Node) string {
 		return "didn't match Pod's node affinity/selector"
 	}
 	for _, volume := range disks.volumes {
-		if volumehelpers.CheckNodeAffinity(volume, node.Labels) != nil {
+		if volume.Spec.NodeAffinity == nil {
+			continue
+		}
+		if matches, _ := nodeaffinity.NewLazyErrorNodeSelector(volume.Spec.NodeAffinity.Required).Match(node); !matches {
 			return "didn't match PersistentVolume's node affinity"
 		}
 	}
