@@ -33,6 +33,8 @@ type backend struct {
 	pod      *slim.Pod
 	listings []listing
 	mismatch *mismatch
+	// room holds the usual single listing, which saves the collector an object for every pod.
+	room [1]listing
 }
 
 type listing struct {
@@ -93,7 +95,7 @@ func (s *service) compare(b *backend) (unpublished, stale bool) {
 	wanted := inSlices && pod.Ready && !pod.Deleting()
 	var served slim.Families
 	for _, l := range b.listings {
-		same := inSlices && (l.PodUID == "" || pod.UID == "" || l.PodUID == pod.UID)
+		same := inSlices && (l.PodUID == 0 || pod.UID == "" || l.PodUID == slim.Digest(pod.UID))
 		// With publishNotReadyAddresses every endpoint is ready, and only serving follows the pod.
 		inService := l.Ready && (!s.object.PublishNotReady || l.Serving && !l.Terminating)
 		stale = stale || l.Ready && !same || inService && !wanted
@@ -118,6 +120,7 @@ func (s *service) backend(name string) *backend {
 			s.backends = map[string]*backend{}
 		}
 		b = &backend{}
+		b.listings = b.room[:0]
 		s.backends[name] = b
 	}
 	return b
@@ -148,7 +151,10 @@ func (s *service) list(slice *slim.EndpointSlice, by int) {
 		b := s.backend(endpoint.Pod)
 		s.tally(b, -1)
 		if by > 0 {
-			b.listings = append(b.listings, listing{endpoint, slice.Family})
+			if b.listings = append(b.listings, listing{endpoint, slice.Family}); len(b.listings) > len(b.room) {
+				// The copy left behind would keep its slice alive.
+				clear(b.room[:])
+			}
 		} else {
 			b.listings = slices.DeleteFunc(b.listings, func(l listing) bool { return l.Endpoint == endpoint })
 		}

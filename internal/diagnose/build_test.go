@@ -48,7 +48,7 @@ func sliceItem(name, app string, pods ...item) item {
 	slice := &slim.EndpointSlice{Meta: metaOf("shop", name), Service: app, ManagedBy: "endpointslice-controller.k8s.io", Family: slim.IPv4}
 	for _, i := range pods {
 		if pod := as[*slim.Pod](i.object); pod.Families != 0 && pod.Phase != slim.Finished {
-			slice.Endpoints = append(slice.Endpoints, slim.Endpoint{Pod: pod.Name, PodUID: pod.UID, Node: pod.Node,
+			slice.Endpoints = append(slice.Endpoints, slim.Endpoint{Pod: pod.Name, PodUID: slim.Digest(pod.UID), Node: pod.Node,
 				Ready: pod.Ready && !pod.Deleting(), Serving: pod.Ready, Terminating: pod.Deleting()})
 		}
 	}

@@ -20,7 +20,7 @@ func TestTheCollectorsPaceFollowsTheHeap(t *testing.T) {
 			}
 		}
 	}
-	held := make([]byte, 100<<20)
+	held := make([]byte, 500<<20)
 	settlesAt(35)
 	runtime.KeepAlive(held)
 	settlesAt(200)

@@ -31,6 +31,7 @@ type Converter struct {
 	// Lists are sorted by name, so replicas follow each other and a small table finds most of them.
 	shapes [64]*Shape
 	packed []byte
+	ports  []NamedPort
 }
 
 // NewConverter returns a Converter.

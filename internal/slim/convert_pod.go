@@ -69,7 +69,7 @@ func podCondition(p *corev1.Pod, conditionType corev1.PodConditionType) Conditio
 }
 
 func (c *Converter) shape(p *corev1.Pod) *Shape {
-	shape := Shape{Labels: c.labels(p.Labels), Requests: Requests(p), Tolerates: tolerates(p.Spec.Tolerations)}
+	shape := Shape{Labels: c.labels(p.Labels), Requests: Requests(p), Tolerates: tolerates(p.Spec.Tolerations), Ports: c.ports[:0]}
 	if owner := metav1.GetControllerOfNoCopy(p); owner != nil {
 		shape.Owner = Owner{Kind: c.share(owner.Kind), Name: owner.Name}
 	}
@@ -87,7 +87,8 @@ func (c *Converter) shape(p *corev1.Pod) *Shape {
 		shape.InlineDisk = shape.InlineDisk || v.AWSElasticBlockStore != nil || v.GCEPersistentDisk != nil || v.AzureDisk != nil || v.Cinder != nil
 	}
 	slot := &c.shapes[maphash.String(c.seed, string(shape.Labels))%uint64(len(c.shapes))]
-	if *slot == nil || !(*slot).equal(&shape) {
+	if c.ports = shape.Ports; *slot == nil || !(*slot).equal(&shape) {
+		shape.Ports = append([]NamedPort(nil), shape.Ports...)
 		*slot = new(shape)
 	}
 	return *slot

@@ -84,7 +84,7 @@ func (c *Converter) EndpointSlice(s *discoveryv1.EndpointSlice) *EndpointSlice {
 		// Before 1.22 there is no serving condition, and ready says the same.
 		endpoint.Serving = ptr.Deref(e.Conditions.Serving, endpoint.Ready)
 		if e.TargetRef != nil && (e.TargetRef.Kind == "Pod" || e.TargetRef.Kind == "") {
-			endpoint.Pod, endpoint.PodUID = e.TargetRef.Name, string(e.TargetRef.UID)
+			endpoint.Pod, endpoint.PodUID = e.TargetRef.Name, Digest(string(e.TargetRef.UID))
 		}
 		slice.Endpoints = append(slice.Endpoints, endpoint)
 	}

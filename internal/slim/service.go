@@ -1,6 +1,10 @@
 package slim
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	"hash/maphash"
+
+	corev1 "k8s.io/api/core/v1"
+)
 
 // Service holds what selects pods, and what exports are compared by.
 type Service struct {
@@ -51,10 +55,22 @@ type EndpointSlice struct {
 // Managed reports whether the slice is written from pods by Kubernetes' own controller.
 func (s *EndpointSlice) Managed() bool { return s.ManagedBy == "endpointslice-controller.k8s.io" }
 
-// Endpoint is one backend. Pod and PodUID are empty when it does not refer to a pod.
+// Endpoint is one backend. Pod is empty when it does not refer to a pod.
 type Endpoint struct {
-	Pod, PodUID, Node           string
+	Pod, Node string
+	// PodUID is a Digest, since it is only compared, and a fleet has one for nearly every pod.
+	PodUID                      uint64
 	Ready, Serving, Terminating bool
+}
+
+var digestSeed = maphash.MakeSeed()
+
+// Digest stands for a UID within this process. That of no UID is 0.
+func Digest(uid string) uint64 {
+	if uid == "" {
+		return 0
+	}
+	return maphash.String(digestSeed, uid)
 }
 
 // Ingress holds the Services that an Ingress sends to.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"sync"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -33,6 +34,9 @@ const (
 	// A fleet holds thousands of watches open, and most are idle.
 	watchBuffer = 4 << 10
 )
+
+// listReaders spares a buffer for each of a fleet's thousands of lists, most of which are short.
+var listReaders sync.Pool
 
 var (
 	magic       = []byte("k8s\x00")
@@ -96,7 +100,16 @@ func (r *fieldReader) next(size uint64, spare *[]byte) ([]byte, error) {
 }
 
 func (d *Decoder) protobufList(body io.Reader, each func(slim.Object)) (metav1.ListMeta, error) {
-	r := &fieldReader{in: bufio.NewReaderSize(body, listBuffer)}
+	in, _ := listReaders.Get().(*bufio.Reader)
+	if in == nil {
+		in = bufio.NewReaderSize(nil, listBuffer)
+	}
+	in.Reset(body)
+	defer func() {
+		in.Reset(nil)
+		listReaders.Put(in)
+	}()
+	r := &fieldReader{in: in}
 	prefix, err := r.next(uint64(len(magic)), &d.raw)
 	if err == nil && !bytes.Equal(prefix, magic) {
 		err = errFraming
