@@ -97,6 +97,10 @@ func checkLists(t *testing.T, client kubernetes.Interface) {
 func expectEvent(t *testing.T, stream watch.Interface, eventType watch.EventType, name string) {
 	t.Helper()
 	got := <-stream.ResultChan()
+	// A real server sends further bookmarks when it likes.
+	for got.Type == watch.Bookmark && eventType != watch.Bookmark {
+		got = <-stream.ResultChan()
+	}
 	if object, ok := got.Object.(metav1.Object); !ok || got.Type != eventType || object.GetName() != name {
 		t.Fatalf("got %s %v, want %s %q", got.Type, got.Object, eventType, name)
 	}
