@@ -65,6 +65,9 @@ func (s *Scene) headline(h Headline, hint text.Line, width int) text.Line {
 	if text.Plain.Of(h.Text).Width()+hint.Width()+3 > width {
 		h.Text = s.shortZones(h.Root.Context, h.Text)
 	}
+	if harm, _, served := strings.Cut(h.Text, "; "); served && text.Plain.Of(h.Text).Width()+hint.Width()+2 > width {
+		h.Text = harm + "; served elsewhere"
+	}
 	cause, effects, linked := strings.Cut(h.Text, " → ")
 	line := text.Cat(Mark(h.Severity), space, (Tone(h.Severity) | text.Bold).Of(cause))
 	if linked {
