@@ -209,3 +209,15 @@ func TestGeneratedContextNamesShrinkWhereThatIsUnambiguous(t *testing.T) {
 		s.sees("context " + eks)
 	})
 }
+
+func TestLongContextNamesAreShortInProseAndWholeInCommands(t *testing.T) {
+	story(t, func(s *stage) {
+		const eks = "arn:aws:eks:eu-west-1:123456789012:cluster/shop-eu"
+		conflict := finding(event.ExportConflict, event.Warning, eks, "ServiceExport", "shop/cart", "conflict")
+		conflict.Summary, conflict.Evidence = "It loses to "+eks+".", []string{"Port 80 in " + eks + ", only."}
+		conflict.Check = "kubectl --context " + eks
+		s.start(Options{}, event.Event{Type: event.TypeCluster, Cluster: &event.Cluster{Context: eks, State: event.Live}}, event.Event{Type: event.Opened, Finding: conflict})
+		s.press("enter")
+		s.sees("It loses to shop-eu.", "Port 80 in shop-eu, only.", "--context "+eks)
+	})
+}

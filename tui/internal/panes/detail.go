@@ -54,7 +54,7 @@ func (s *Scene) Detail(u Subject, width int) []text.Line {
 	switch f := u.Finding; {
 	case f != nil:
 		return text.Stack(
-			slices.Concat(s.caveat(f, width), text.Bold.Paragraphs(f.Summary, width), s.facts(f).Wrap(width)),
+			slices.Concat(s.caveat(f, width), text.Bold.Paragraphs(s.prose(f.Summary), width), s.facts(f).Wrap(width)),
 			s.causes(f, width), s.comparison(f, width),
 			slices.Concat(s.advice(f, width), check(f, width)), s.evidence(f, width), s.effects(f, width), s.relations(f, width))
 	case u.Service != nil:
@@ -80,7 +80,7 @@ func (s *Scene) Preview(u Subject, width, height int) []text.Line {
 		left = (width - gutter) / 2
 		right = text.Head(slices.Concat(s.comparison(f, left), s.evidence(f, left)), height, left)
 	}
-	blocks := [][]text.Line{slices.Concat(s.caveat(f, left), text.Plain.Paragraphs(f.Summary, left)), s.advice(f, left), text.Head(s.causes(f, left), 1, left)}
+	blocks := [][]text.Line{slices.Concat(s.caveat(f, left), text.Plain.Paragraphs(s.prose(f.Summary), left)), s.advice(f, left), text.Head(s.causes(f, left), 1, left)}
 	heights := text.Share(height, len(blocks[0]), len(blocks[1]), len(blocks[2]))
 	if height <= 3 {
 		heights = []int{min(len(blocks[0]), height-1), 0, 0}
@@ -112,10 +112,10 @@ func labelled(label string, style text.Style, lines []text.Line) []text.Line {
 	return text.Beside([]text.Line{style.Of(label)}, labelWidth, lines)
 }
 
-func bullets(items []string, width int) []text.Line {
+func (s *Scene) bullets(items []string, width int) []text.Line {
 	var lines []text.Line
 	for _, item := range items {
-		lines = append(lines, text.Hang(text.Faint.Of("· "), text.Plain.Of(item), width-labelWidth)...)
+		lines = append(lines, text.Hang(text.Faint.Of("· "), text.Plain.Of(s.prose(item)), width-labelWidth)...)
 	}
 	return lines
 }
@@ -197,7 +197,7 @@ func (s *Scene) effects(f *event.Finding, width int) []text.Line {
 }
 
 func (s *Scene) evidence(f *event.Finding, width int) []text.Line {
-	return slices.Concat(labelled("Observed", text.Faint, bullets(f.Evidence, width)), labelled("Inferred", text.Faint, bullets(f.Inferred, width)))
+	return slices.Concat(labelled("Observed", text.Faint, s.bullets(f.Evidence, width)), labelled("Inferred", text.Faint, s.bullets(f.Inferred, width)))
 }
 
 func (s *Scene) advice(f *event.Finding, width int) []text.Line {

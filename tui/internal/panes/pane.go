@@ -106,7 +106,7 @@ func (s *Scene) stories(rows []Row, spare, width int) (stories [][]text.Line, le
 	wanted, causes := make([]int, len(rows)), 0
 	for i, row := range rows {
 		if f := row.Finding; spare > 1 && f != nil && f.Ended.IsZero() && s.Board.Cause(f) == nil && !s.Muted(f) {
-			stories[i] = text.Faint.Of(f.Summary).Wrap(width - indent)
+			stories[i] = text.Faint.Of(s.prose(f.Summary)).Wrap(width - indent)
 			wanted[i] = min(len(stories[i]), longest)
 			causes++
 		}

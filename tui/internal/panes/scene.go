@@ -2,6 +2,7 @@
 package panes
 
 import (
+	"regexp"
 	"slices"
 	"time"
 
@@ -34,6 +35,15 @@ func (s *Scene) Name(context string) string {
 		return alias
 	}
 	return context
+}
+
+// generatedName matches what could be a context that the EKS or GKE tools wrote.
+var generatedName = regexp.MustCompile(`\b(arn:aws|gke_)[\w:/.-]*\w`)
+
+// prose shortens the long context names in a sentence. An alias for a plain word such as "prod"
+// is not applied, since there the word may mean something else.
+func (s *Scene) prose(sentence string) string {
+	return generatedName.ReplaceAllStringFunc(sentence, s.Name)
 }
 
 // Context is a context's name in its colour.
