@@ -3,83 +3,60 @@
 package tui
 
 import (
-	"errors"
 	"io"
 	"os"
 	"os/exec"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
 
-	"github.com/charmbracelet/x/vt"
-	"github.com/creack/pty"
-	"golang.org/x/term"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/pseudoterm"
 )
 
 // session is the real program on a pseudo-terminal.
 type session struct {
 	*testing.T
 	command  *exec.Cmd
-	terminal *os.File
-	before   *term.State
-	mu       sync.Mutex
-	screen   *vt.Emulator
+	terminal *pseudoterm.Terminal
 }
 
 func startSession(t *testing.T, role string) *session {
 	t.Helper()
 	t.Parallel()
-	terminal, tty, err := pty.Open()
+	command := exec.Command(os.Args[0])
+	command.Env = append(os.Environ(), roleVariable+"="+role, "TERM=xterm-256color", "LC_ALL=C.UTF-8")
+	terminal, err := pseudoterm.Start(command, 100, 60, io.Discard)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &session{T: t, command: exec.Command(os.Args[0]), terminal: terminal, screen: vt.NewEmulator(100, 60)}
-	s.before, err = term.GetState(int(tty.Fd()))
-	s.command.Env = append(os.Environ(), roleVariable+"="+role, "TERM=xterm-256color", "LC_ALL=C.UTF-8")
-	s.command.Stdin, s.command.Stdout, s.command.Stderr = tty, tty, tty
-	s.command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err = errors.Join(err, pty.Setsize(terminal, &pty.Winsize{Cols: 100, Rows: 60}), s.command.Start()); err != nil {
-		t.Fatal(err)
-	}
 	t.Cleanup(func() {
-		_ = s.command.Process.Kill() // it has mostly ended
-		_ = errors.Join(tty.Close(), terminal.Close())
+		_ = command.Process.Kill() // it has mostly ended
+		terminal.Close()
 	})
-	go func() { _, _ = io.Copy(terminal, s.screen) }()
-	go func() { _, _ = io.Copy(s, terminal) }()
+	s := &session{t, command, terminal}
 	s.await("lost zone b")
 	return s
-}
-
-func (s *session) Write(output []byte) (int, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.screen.Write(output)
 }
 
 func (s *session) until(what string, holds func() bool) {
 	s.Helper()
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
-		s.mu.Lock()
-		held, screen := holds(), s.screen.String()
-		s.mu.Unlock()
-		if held {
+		if holds() {
 			return
 		}
 		if time.Now().After(deadline) {
-			s.Fatalf("waited in vain for %s:\n%s", what, screen)
+			s.Fatalf("waited in vain for %s:\n%s", what, s.terminal.Screen())
 		}
 	}
 }
 
 func (s *session) await(pattern string) {
 	s.Helper()
-	s.until(pattern, func() bool { return matches(s.screen.String(), pattern) })
+	s.until(pattern, func() bool { return matches(s.terminal.Screen(), pattern) })
 }
 
 func (s *session) write(typed string) {
-	if _, err := s.terminal.WriteString(typed); err != nil {
+	if err := s.terminal.Press(typed); err != nil {
 		s.Fatal(err)
 	}
 }
@@ -95,10 +72,7 @@ func (s *session) endsRestored(wantCode int) {
 	if err := s.command.Wait(); s.command.ProcessState.ExitCode() != wantCode {
 		s.Errorf("ended with %v, want code %d", err, wantCode)
 	}
-	s.until("the terminal to be restored", func() bool {
-		after, err := term.GetState(int(s.terminal.Fd()))
-		return err == nil && *after == *s.before && !s.screen.IsAltScreen() && !s.screen.CursorHidden()
-	})
+	s.until("the terminal to be restored", s.terminal.Restored)
 }
 
 func TestTheTerminalIsRestored(t *testing.T) {
