@@ -30,10 +30,10 @@ func (b *bench) underChurn(ctx context.Context, rate int, measure func(*churning
 		if _, err := p.awaitLive(f.Clusters); err != nil {
 			return err
 		}
-		if c.before, err = p.usageAfter(ctx, time.Second); err != nil {
+		if err := errors.Join(f.rpc.Call("Simulator.StartChurn", rate, nil), f.rpc.Call("Simulator.Lists", true, nil)); err != nil {
 			return err
 		}
-		if err := errors.Join(f.rpc.Call("Simulator.Lists", true, nil), f.rpc.Call("Simulator.StartChurn", rate, nil)); err != nil {
+		if c.before, err = p.usage(); err != nil {
 			return err
 		}
 		if err := measure(c); err != nil {

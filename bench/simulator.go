@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/rpc"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -18,6 +20,8 @@ import (
 
 // changesInReplacement are a new pod, its Service's slice, and the old pod's deletion.
 const changesInReplacement = 3
+
+const churnGCPercent = 200
 
 // Simulator is a fleet in a process of its own, which the harness drives by RPC over its standard streams.
 type Simulator struct {
@@ -140,6 +144,10 @@ func (s *Simulator) putSlice(c *simulatedCluster, service int) {
 
 // StartChurn replaces pods all over the fleet.
 func (s *Simulator) StartChurn(changesPerSecond int, _ *bool) error {
+	// Marking this heap takes seconds of a core that the measured program shares, and real servers
+	// would not. So it is done now, and then as seldom as memory allows.
+	runtime.GC()
+	debug.SetGCPercent(churnGCPercent)
 	ctx, cancel := context.WithCancel(context.Background())
 	s.stopChurn, s.churned = cancel, make(chan int)
 	go func() {
