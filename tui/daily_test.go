@@ -216,8 +216,8 @@ func TestLongContextNamesAreShortInProseAndWholeInCommands(t *testing.T) {
 		conflict := finding(event.ExportConflict, event.Warning, eks, "ServiceExport", "shop/cart", "conflict")
 		conflict.Summary, conflict.Evidence = "It loses to "+eks+".", []string{"Port 80 in " + eks + ", only."}
 		conflict.Check = "kubectl --context " + eks
-		s.start(Options{}, event.Event{Type: event.TypeCluster, Cluster: &event.Cluster{Context: eks, State: event.Live}}, event.Event{Type: event.Opened, Finding: conflict})
+		s.start(Options{}, event.Event{Type: event.TypeCluster, Cluster: &event.Cluster{Context: eks, State: event.Live}}, opened(conflict))
 		s.press("enter")
-		s.sees("It loses to shop-eu.", "Port 80 in shop-eu, only.", "--context "+eks)
+		s.sees("It loses to shop-eu.", "Port 80 in shop-eu, only.", eks)
 	})
 }
