@@ -36,10 +36,13 @@ func New(options Options) plan.Planner {
 	if options.Journal == nil {
 		options.Journal = journal.User()
 	}
-	return &planner{options}
+	return &planner{options, loginPatience}
 }
 
-type planner struct{ Options }
+type planner struct {
+	Options
+	loginPatience time.Duration
+}
 
 func (p *planner) context(name string) *kubeconfig.Context {
 	if i := slices.IndexFunc(p.Contexts, func(c *kubeconfig.Context) bool { return c.Name() == name }); i >= 0 {

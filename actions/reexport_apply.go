@@ -37,7 +37,7 @@ func (c *change) writeExport(ctx context.Context, w *write, previewed *export) e
 
 func (a *reExport) replace(ctx context.Context, progress func(string)) (string, error) {
 	progress("Deleting export " + a.export.key().String())
-	if err := a.writeExport(ctx, a.writes[0], a.export); err != nil {
+	if err := a.writeExport(ctx, a.writes[0], a.export); err != nil && (changedNothing(err) || !a.deletedAfterAll(ctx)) {
 		return "", err
 	}
 	message, err := a.createOnceGone(ctx, a.writes[1], progress)
@@ -45,6 +45,18 @@ func (a *reExport) replace(ctx context.Context, progress func(string)) (string, 
 		return "", partialError{err}
 	}
 	return message + a.unverifiable(), nil
+}
+
+// deletedAfterAll finds out what became of a delete whose answer was lost.
+func (a *reExport) deletedAfterAll(ctx context.Context) (deleted bool) {
+	ctx, cancel := context.WithTimeout(ctx, a.client.timeout)
+	defer cancel()
+	poll(ctx, func() bool {
+		now, err := get[metav1.PartialObjectMetadata](context.WithoutCancel(ctx), a.client, a.export.at, a.export.key())
+		deleted = apierrors.IsNotFound(err) || err == nil && (now.DeletionTimestamp != nil || now.UID != a.export.UID)
+		return deleted || err == nil
+	})
+	return deleted
 }
 
 // createOnceGone waits out any finalizer, and then creates the export. Meanwhile the Service is not

@@ -22,7 +22,9 @@ import (
 const (
 	// peerPatience bounds the reading of one other context, its login aside.
 	peerPatience = 10 * time.Second
-	peersAtOnce  = 32
+	// loginPatience bounds that login, which may be queued behind many that hang.
+	loginPatience = 35 * time.Second
+	peersAtOnce   = 32
 )
 
 // siteReader reads one cluster's part in one multi-cluster Service.
@@ -51,7 +53,7 @@ func (p *planner) readOthers(ctx context.Context, target string, api slim.Resour
 			defer crash.Guard()
 			defer func() { <-slots }()
 			r := siteReader{Site: p.newSite(other.Name(), api), key: key}
-			r.Unreadable = r.readPeer(ctx, other, p.RequestTimeout) != nil
+			r.Unreadable = r.readPeer(ctx, other, p) != nil
 			sites[i] = r.Site
 		})
 	}
@@ -59,11 +61,13 @@ func (p *planner) readOthers(ctx context.Context, target string, api slim.Resour
 	return sites
 }
 
-func (r *siteReader) readPeer(ctx context.Context, peer *kubeconfig.Context, timeout time.Duration) (err error) {
-	if r.client, err = connect(ctx, peer, timeout); err != nil {
+func (r *siteReader) readPeer(ctx context.Context, peer *kubeconfig.Context, p *planner) (err error) {
+	loggingIn, giveUp := context.WithTimeout(ctx, p.loginPatience)
+	defer giveUp()
+	if r.client, err = connect(loggingIn, peer, p.RequestTimeout); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(timeout, peerPatience))
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(p.RequestTimeout, peerPatience))
 	defer cancel()
 	if r.apis, err = r.discover(ctx); err != nil || len(r.apis.endpoints(r.API))+len(r.apis.endpoints(slim.KarmadaClusters)) == 0 {
 		return err

@@ -45,9 +45,24 @@ type write struct {
 
 // do sends the write. Unless resourceVersion is empty, it holds only for that version of the
 // object. It outlives ctx, so that an interrupt does not leave its outcome unknown.
+//
+// Only a 429 is tried again. client-go would also repeat a write that timed out, and the conflict
+// with its own first attempt would pass for a write that was never made.
 func (w *write) do(ctx context.Context, c *client, resourceVersion string) error {
-	_, err := send(context.WithoutCancel(ctx), w.request(c, resourceVersion, nil))
-	return err
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	for {
+		_, err := send(context.WithoutCancel(ctx), w.request(c, resourceVersion, nil).MaxRetries(0))
+		if !apierrors.IsTooManyRequests(err) {
+			return err
+		}
+		seconds, _ := apierrors.SuggestsClientDelay(err)
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(time.Duration(max(seconds, 1)) * time.Second):
+		}
+	}
 }
 
 func (w *write) request(c *client, resourceVersion string, dryRun []string) *rest.Request {
