@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/tls"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 )
@@ -21,6 +22,7 @@ type Signer struct {
 	certificate *tls.Certificate
 	accepted    bool
 	discarded   *Credential
+	refusedPath string
 	renewals    int
 	notBefore   time.Time
 }
@@ -46,7 +48,7 @@ func (s *Signer) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	response, err := s.next.RoundTrip(request)
 	if err == nil {
-		s.observe(credential, response.StatusCode)
+		s.observe(credential, request.URL.Path, response.StatusCode)
 	}
 	return response, err
 }
@@ -71,14 +73,19 @@ func (s *Signer) present(certificate *tls.Certificate) {
 	}
 }
 
-func (s *Signer) observe(credential *Credential, status int) {
+func (s *Signer) observe(credential *Credential, path string, status int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if credential == s.discarded {
 		return
 	}
 	if status < http.StatusBadRequest {
-		s.accepted, s.renewals, s.notBefore = true, 0, time.Time{}
+		// Gateways let anybody ask for these.
+		public := strings.HasSuffix(path, "/readyz") || strings.HasSuffix(path, "/version")
+		// A new login has helped only if what was refused now works.
+		if path == s.refusedPath || !s.accepted && !public {
+			s.accepted, s.renewals, s.notBefore = true, 0, time.Time{}
+		}
 	}
 	if status != http.StatusUnauthorized {
 		return
@@ -95,6 +102,6 @@ func (s *Signer) observe(credential *Credential, status int) {
 		return
 	}
 	s.renewals++
-	s.discarded = credential
+	s.discarded, s.refusedPath = credential, path
 	s.source.discard(credential)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync"
@@ -173,7 +174,7 @@ func (s *fakeServer) RoundTrip(*http.Request) (*http.Response, error) {
 func poll(t *testing.T, seconds int, signers ...*Signer) {
 	for range seconds {
 		for _, signer := range signers {
-			response, err := signer.RoundTrip((&http.Request{Header: http.Header{}}).WithContext(t.Context()))
+			response, err := signer.RoundTrip(httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/api/v1/pods", nil))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -199,5 +200,54 @@ func TestARevokedCredentialIsRenewedAtOnceAndThenRarely(t *testing.T) {
 		server = http.StatusUnauthorized
 		poll(t, 3600, signer)
 		p.expectStarts(t, 0, 10, 40, 160, 760)
+	})
+}
+
+// refusing answers 401 for the path that it is, and 200 for any other.
+type refusing string
+
+func (path *refusing) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.URL.Path == string(*path) {
+		return &http.Response{StatusCode: http.StatusUnauthorized, Body: http.NoBody}, nil
+	}
+	return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil
+}
+
+func ask(t *testing.T, signer *Signer, paths ...string) {
+	for _, path := range paths {
+		response, err := signer.RoundTrip(httptest.NewRequestWithContext(t.Context(), http.MethodGet, path, nil))
+		if err != nil {
+			t.Fatal(err)
+		}
+		response.Body.Close()
+	}
+	time.Sleep(time.Second)
+}
+
+func TestAnswersOnOtherPathsDoNotKeepThePluginRunning(t *testing.T) {
+	for other, starts := range map[string][]int{"/readyz": {0}, "/api/v1/nodes": {0, 2, 32, 152, 752}} {
+		synctest.Test(t, func(t *testing.T) {
+			p, server := newFakePlugin(), refusing("/api/v1/pods")
+			signer := NewSigner(p.source("a", ""), &server, nil)
+			for range 3600 {
+				ask(t, signer, other, string(server))
+			}
+			p.expectStarts(t, starts...)
+		})
+	}
+}
+
+func TestARenewalThatHelpedIsNotCounted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, server := newFakePlugin(), refusing("")
+		signer := NewSigner(p.source("a", ""), &server, nil)
+		ask(t, signer, "/api/v1/pods")
+		for range 6 {
+			server = "/readyz"
+			ask(t, signer, "/readyz")
+			server = ""
+			ask(t, signer, "/readyz")
+		}
+		p.expectStarts(t, 0, 3, 6, 9, 12, 15, 18)
 	})
 }
