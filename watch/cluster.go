@@ -24,6 +24,8 @@ type cluster struct {
 	checks     *checker
 	wake       signal
 	distrusted atomic.Bool
+	// refused is set by a stream that got a 401.
+	refused atomic.Bool
 	// abortProbe ends the latest probe, which may be waiting on a connection that died in our sleep.
 	abortProbe atomic.Pointer[context.CancelFunc]
 	// standing is what the other contexts need to know of this one.
@@ -113,6 +115,9 @@ func (c *cluster) visit(ctx context.Context) error {
 	defer func() { leaveWave() }()
 
 	if err := c.probe(ctx); err != nil {
+		return err
+	}
+	if err := c.checkLogin(ctx); err != nil {
 		return err
 	}
 	c.lastContact = time.Now()

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/fixture"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kubeconfig"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/sim"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
@@ -194,6 +196,37 @@ func TestOddServers(t *testing.T) {
 			r.awaitCoverage(r.views["eu"], 5*time.Second, slim.Pods, "Failed ServerError")
 		})
 	}
+	inFakeTime(t, "a login expires behind a gateway that lets anybody probe", func(t *testing.T) {
+		server := newServer()
+		r, v := watchLoaded(t, server)
+		mend := server.Fail(func(r sim.Request) bool { return r.Path != "/readyz" }, http.StatusUnauthorized)
+		server.Cut(nil)
+		r.awaitState(v, 5*time.Second, event.LoginNeeded, event.CauseUnauthorized)
+		mend()
+		r.awaitState(v, 10*time.Second, event.Live, "")
+	})
+	inFakeTime(t, "a server that was restored from a backup is listed again", func(t *testing.T) {
+		server, backup := newServer(), newServer()
+		server.Put(pod("default", "c"), pod("default", "d"))
+		system, _ := sim.Get(server, fixture.Namespace("kube-system"))
+		backup.Put(system.DeepCopy())
+		// A real server accepts a watch from a version that is yet to come, and stays silent.
+		future := fmt.Sprint(server.Version())
+		var restored atomic.Bool
+		r, v := watchLoaded(t, server, func(r *http.Request) *http.Response {
+			if !restored.Load() {
+				return nil
+			}
+			r.URL.RawQuery = strings.Replace(r.URL.RawQuery, "resourceVersion="+future, fmt.Sprint("resourceVersion=", backup.Version()), 1)
+			response, _ := backup.REST().Transport.RoundTrip(r)
+			return response
+		})
+		server.Refuse()
+		r.awaitState(v, 15*time.Second, event.Stale, event.CauseRefused)
+		restored.Store(true)
+		r.awaitState(v, 10*time.Second, event.Live, "")
+		expect(t, "pods", v.holds(slim.Pods), "a b")
+	})
 	inFakeTime(t, "a server whose storage is down says why", func(t *testing.T) {
 		r := startWatching(t, Options{}, via("eu", newServer(), answering(http.StatusInternalServerError, "[+]ping ok\n[-]etcd failed\n", "")))
 		r.awaitState(r.views["eu"], time.Second, event.Unreachable, event.CauseServerError)

@@ -41,15 +41,18 @@ func (c *cluster) identify(ctx context.Context) error {
 	id := &identity{cluster: c, server: c.context.Server(), learned: time.Now(), turn: newTurn(), witnesses: map[string]string{}}
 	system := selectAll(slim.Namespaces, "")
 	system.name = "kube-system"
-	objects, err := c.read(ctx, system, 1, answerTimeout)
+	reached := c.reached()
+	objects, stored, err := c.readVersioned(ctx, system, 1, answerTimeout)
 	if len(objects) > 0 {
 		id.uid = objects[0].Metadata().UID
 	}
 	if ctx.Err() != nil || statusOf(err) == http.StatusUnauthorized {
 		return cmp.Or(ctx.Err(), err)
 	}
-	if old := c.standing.last(); old != nil && (old.server != id.server || old.uid != "" && id.uid != "" && old.uid != id.uid) {
-		// Another cluster has taken this one's place, and our resourceVersions mean nothing to it.
+	old := c.standing.last()
+	replaced := old != nil && (old.server != id.server || old.uid != "" && id.uid != "" && old.uid != id.uid)
+	if restored := stored != 0 && stored < reached; replaced || restored {
+		// Our resourceVersions mean nothing to it. A watch from one that is yet to come would just stay silent.
 		c.endSession()
 		for _, s := range c.streams {
 			s.resumable = false
@@ -57,6 +60,16 @@ func (c *cluster) identify(ctx context.Context) error {
 	}
 	c.standing.identified(id)
 	return nil
+}
+
+// reached is the newest version that we have seen. Events and extensions may have a storage of their own.
+func (c *cluster) reached() (version uint64) {
+	for _, s := range c.streams {
+		if s.resource != slim.Events && !s.resource.Info().Custom {
+			version = max(version, s.progress.reached())
+		}
+	}
+	return version
 }
 
 // overlaps reports whether two contexts would show the same objects. Those with rights in

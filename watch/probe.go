@@ -27,7 +27,7 @@ func (c *cluster) probe(ctx context.Context) error {
 		// It is an answer all the same, but not one to leave in an audit log every few seconds.
 		c.probePath = "/version"
 		return nil
-	case status >= http.StatusInternalServerError && retryAfter(err) == 0 && c.storageAnswers(ctx):
+	case status >= http.StatusInternalServerError && retryAfter(err) == 0 && c.readAnything(ctx) == nil:
 		// A server can fail one of its checks and still serve, and that is when we are needed.
 		return nil
 	case errors.As(err, &silence) && c.session != nil && c.heard.after(time.Now().Add(-answerTimeout/4)):
@@ -59,7 +59,17 @@ func newOffset(old time.Duration, date, sent, received time.Time) time.Duration 
 	return measured.Round(100 * time.Millisecond)
 }
 
-func (c *cluster) storageAnswers(ctx context.Context) bool {
+// checkLogin follows a stream's 401, since a gateway may answer the probe without a login.
+func (c *cluster) checkLogin(ctx context.Context) error {
+	if c.refused.Swap(false) {
+		if err := c.readAnything(ctx); statusOf(err) == http.StatusUnauthorized {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *cluster) readAnything(ctx context.Context) error {
 	_, err := c.read(ctx, selectAll(slim.Services, c.context.Namespace()), 1, answerTimeout/4)
-	return err == nil
+	return err
 }

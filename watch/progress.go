@@ -38,6 +38,12 @@ func (p *progress) watching(s selection, interrupt context.CancelCauseFunc) {
 	p.selection, p.interrupt, p.opened = s, interrupt, time.Now()
 }
 
+func (p *progress) reached() uint64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.version
+}
+
 // apiVersion is the one being watched, and empty if none ever was.
 func (p *progress) apiVersion() string {
 	p.mu.Lock()

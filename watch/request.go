@@ -200,22 +200,28 @@ func (s selection) includes(object slim.Object) bool {
 
 // read returns a few objects from storage, past every cache. A limit of 0 is none.
 func (c *client) read(ctx context.Context, s selection, limit int, timeout time.Duration) ([]slim.Object, error) {
+	objects, _, err := c.readVersioned(ctx, s, limit, timeout)
+	return objects, err
+}
+
+// readVersioned also returns the version that the storage has reached, or 0.
+func (c *client) readVersioned(ctx context.Context, s selection, limit int, timeout time.Duration) ([]slim.Object, uint64, error) {
 	req := s.request(timeout)
 	if limit > 0 {
 		req.query.Set("limit", strconv.Itoa(limit))
 	}
 	r, err := c.get(ctx, req)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	defer r.finish()
 	var objects []slim.Object
-	_, err = wire.NewDecoder(s.resource).List(r, r.contentType(), func(object slim.Object) {
+	meta, err := wire.NewDecoder(s.resource).List(r, r.contentType(), func(object slim.Object) {
 		if s.includes(object) && (limit == 0 || len(objects) < limit) {
 			objects = append(objects, object)
 		}
 	})
-	return objects, err
+	return objects, slim.ParseVersion(meta.ResourceVersion), err
 }
 
 // mayWatch asks by starting a watch that matches nothing, which costs the server no list. Its

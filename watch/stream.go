@@ -150,6 +150,9 @@ func (s *stream) recover(ctx context.Context, err error) {
 		wait = max(backoff(s.failures, firstRetry, deniedRetry/2), retryAfter(err))
 	default:
 		// The whole connection may be at fault. If so, the probe says that once for all streams.
+		if status == http.StatusUnauthorized {
+			s.cluster.refused.Store(true)
+		}
 		s.cluster.wake.send()
 		if failure.Cause == event.CauseNetwork && s.failures == 1 {
 			return
