@@ -1,8 +1,10 @@
 package e2e
 
 import (
+	"context"
 	"net/http"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -224,6 +226,42 @@ func (f mendable) killedAtEachStep(t *testing.T) {
 			f.expectReExported(t, before)
 		}
 		o.run(t, "undo", "--list").expect(t, 0, "undone")
+	}
+}
+
+func (f mendable) readerLeaves(t *testing.T) {
+	const ns = "reader-leaves"
+	before := f.staleExport(t, slim.SIGExports, ns, "web", "example.com/hold")
+	reader, writer, err := os.Pipe()
+	must(t, err)
+	defer writer.Close()
+	o := newOperator(t, f.intercepted(t, ns, func(_ string, forward func()) {
+		_ = reader.Close()
+		forward()
+	}))
+	cmd := o.command(t.Context(), "re-export", "web", "--yes", "--wait", "0")
+	cmd.Stdout, cmd.Stderr = writer, writer
+	must(t, cmd.Start())
+	running := supervise(t, cmd)
+	running.until(t, "the delete", func() bool { return f.exportNow(t, before).GetDeletionTimestamp() != nil })
+	f.release(t, before)
+	expectEqual(t, 0, running.wait(t))
+	f.expectReExported(t, before)
+}
+
+func (f mendable) pipedKubeconfig(t *testing.T) {
+	const ns = "piped"
+	f.staleExport(t, slim.SIGExports, ns, "web")
+	o := newOperator(t, within(ns, f.east.Context()))
+	for args, want := range map[string]string{"re-export web --dry-run": "Verdict: helps", "status -n piped --observe 1s": "ExportStale"} {
+		script := `rm -f pipe; mkfifo pipe; (sleep 0.2; cat "$1" > pipe) & exec "$0" --kubeconfig pipe ` + args
+		ctx, cancel := context.WithTimeout(t.Context(), controlplane.Patience)
+		shell := exec.CommandContext(ctx, "sh", "-c", script, o.Binary, o.Kubeconfig)
+		shell.Dir, shell.Env = o.Home, o.Env
+		if output, _ := shell.CombinedOutput(); ctx.Err() != nil || !strings.Contains(string(output), want) {
+			t.Errorf("%s: %v\n%s", args, ctx.Err(), output)
+		}
+		cancel()
 	}
 }
 

@@ -54,6 +54,8 @@ func TestActions(t *testing.T) {
 		"export refusals":        f.exportRefusals,
 		"finalizer":              f.finalizer,
 		"killed at each step":    f.killedAtEachStep,
+		"reader leaves":          f.readerLeaves,
+		"piped kubeconfig":       f.pipedKubeconfig,
 		"may delete, not create": f.mayDeleteNotCreate,
 		"read-only":              f.readOnly,
 		"least rights":           f.leastRights,

@@ -60,17 +60,13 @@ func (a *app) warnOfInterrupted() {
 
 // targetContext is the one that an action changes when --context names none: that of the journal
 // entry, else the only one that --contexts selects, else the current one.
-func (a *app) targetContext(entryID string) (string, error) {
+func (a *app) targetContext(loaded *kubeconfig.Config, entryID string) (_ string, err error) {
 	if entryID != "" {
 		entries, damage := journal.User().Entries()
 		if i := slices.IndexFunc(entries, func(e journal.Entry) bool { return e.ID == entryID }); i >= 0 {
 			return entries[i].Context, nil
 		}
 		return "", errors.Join(fmt.Errorf("the journal has no entry %q; see %q", entryID, displayName+" undo --list"), damage)
-	}
-	loaded, err := kubeconfig.Load(a.cluster.Options)
-	if err != nil {
-		return "", err
 	}
 	names := loaded.Names()
 	if len(a.cluster.Contexts) > 0 {
@@ -89,15 +85,18 @@ func (a *app) targetContext(entryID string) (string, error) {
 
 // aim fills in the request's context and namespace, and returns the planner for it.
 func (a *app) aim(ctx context.Context, request *plan.Request) (planner plan.Planner, err error) {
+	loaded, err := a.readKubeconfig()
+	if err != nil {
+		return nil, err
+	}
 	if a.cluster.Context == "" {
-		if a.cluster.Context, err = a.targetContext(request.Entry); err != nil {
+		if a.cluster.Context, err = a.targetContext(loaded, request.Entry); err != nil {
 			return nil, err
 		}
 	}
 	peers := a.cluster.Contexts
 	a.cluster.Contexts = nil
-	loaded, err := a.loadKubeconfig()
-	if err != nil {
+	if err := a.chooseContexts(loaded); err != nil {
 		return nil, err
 	}
 	selected, err := loaded.Select()
@@ -142,6 +141,7 @@ func (a *app) act(ctx context.Context, f *actionFlags) error {
 		if proceed, err := a.decide(ctx, f, preview, confirmed, answers); !proceed {
 			return err
 		}
+		outliveReaders()
 		applied, err := planned.Apply(ctx, a.tell)
 		a.announce(applied)
 		if err == nil {

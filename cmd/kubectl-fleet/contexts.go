@@ -14,28 +14,37 @@ import (
 // loadKubeconfig returns the kubeconfig, whose Select gives the contexts that the flags choose
 // or, failing those, the configuration. Its transports refuse writes where they are not allowed.
 func (a *app) loadKubeconfig() (*kubeconfig.Config, error) {
-	options := a.cluster.Options
-	if options.Context != "" && len(options.Contexts) > 0 {
+	if a.cluster.Context != "" && len(a.cluster.Contexts) > 0 {
 		return nil, errors.New("--context and --contexts cannot be combined; use one of them")
 	}
-	options.ReadOnly, options.Namespace = a.readOnly(), a.namespace()
-	loaded, err := kubeconfig.Load(options)
+	loaded, err := a.readKubeconfig()
 	if err != nil {
 		return nil, err
 	}
+	return loaded, a.chooseContexts(loaded)
+}
+
+// readKubeconfig may be called only once, since the file may be a pipe.
+func (a *app) readKubeconfig() (*kubeconfig.Config, error) {
+	options := a.cluster.Options
+	options.ReadOnly, options.Namespace = a.readOnly(), a.namespace()
+	return kubeconfig.Load(options)
+}
+
+func (a *app) chooseContexts(loaded *kubeconfig.Config) error {
 	names, err := a.selectNames(loaded.Names(), "list them with `kubectl config get-contexts`")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	loaded.Choose(names)
 	_, unmatched, err := a.config.Match(a.write.protect, loaded.Names())
 	if err != nil {
-		return nil, fmt.Errorf("--protect: %w", err)
+		return fmt.Errorf("--protect: %w", err)
 	}
 	for _, pattern := range unmatched {
 		a.warn(fmt.Sprintf("--protect %q matches no context", pattern))
 	}
-	return loaded, nil
+	return nil
 }
 
 // namespace is the only one to read, and is empty for all. As in kubectl, -A beats -n.

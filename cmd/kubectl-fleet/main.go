@@ -26,6 +26,9 @@ func main() {
 	os.Exit(run(ctx, os.Args[1:], genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}))
 }
 
+// outliveReaders keeps SIGPIPE from killing us between two writes, or before a recording is closed.
+func outliveReaders() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
+
 // exitCode is an error that ends the program with that code, and prints nothing.
 type exitCode int //nolint:errname // It reads best where it is returned: exitCode(3).
 

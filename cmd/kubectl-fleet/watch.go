@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -49,8 +46,7 @@ func (a *app) runWatch(ctx context.Context, output string) (err error) {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	// Left to itself, SIGPIPE would kill us before the recording is closed.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	outliveReaders()
 	afterReaderLeaves(a.Out, cancel)
 
 	record := func(...event.Event) {}

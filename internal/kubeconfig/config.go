@@ -77,10 +77,11 @@ func (c *Config) read() (*api.Config, error) {
 
 // latest reads the files again if they have changed. A half-written file changes nothing.
 func (c *Config) latest() *api.Config {
-	stamp := fileStamp(c.rules.GetLoadingPrecedence()...)
+	paths := c.rules.GetLoadingPrecedence()
+	stamp := fileStamp(paths...)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if stamp != c.stamp {
+	if stamp != c.stamp && !slices.ContainsFunc(paths, isPipe) {
 		c.stamp = stamp
 		if merged, err := c.read(); err == nil {
 			c.merged = merged
@@ -179,14 +180,20 @@ func exists(path string) bool {
 	return !errors.Is(err, os.ErrNotExist)
 }
 
-// fileStamp changes when any of the files does.
+// isPipe is true of a file whose second read would find nothing, or wait for ever.
+func isPipe(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&os.ModeNamedPipe != 0
+}
+
+// fileStamp changes when any of the regular files does.
 func fileStamp(paths ...string) string {
 	var stamp strings.Builder
 	for _, path := range paths {
 		if path == "" {
 			continue
 		}
-		if info, err := os.Stat(path); err == nil {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			fmt.Fprint(&stamp, info.ModTime().UnixNano(), info.Size(), info.Mode())
 		}
 		stamp.WriteByte(';')
