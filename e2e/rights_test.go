@@ -75,8 +75,9 @@ func TestRights(t *testing.T) {
 		gapOf(t, s, "pods")
 	})
 	t.Run("rights in two namespaces are both used, each once", func(t *testing.T) {
-		cluster.Grant(t, "nobody", "view", "db")
-		shop, again, db := cluster.As("tenant"), cluster.As("tenant"), cluster.As("nobody")
+		// Each context may read the other's namespace too, but watches only its own.
+		cluster.Grant(t, "tenant", "view", "db")
+		shop, again, db := cluster.As("tenant"), cluster.As("tenant"), cluster.As("tenant")
 		shop.Name, shop.Namespace, again.Name, again.Namespace, db.Name, db.Namespace = "shop", "shop", "shop-again", "shop", "db", "db"
 		if s := newOperator(t, shop, again, db).status(t); len(s.Findings) != 2 || !sees(s, "shop") || !sees(s, "db") {
 			t.Errorf("got %s", s)

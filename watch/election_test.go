@@ -105,6 +105,16 @@ func TestContextsAreNotMergedByTheirAddress(t *testing.T) {
 	})
 }
 
+func TestContextsWithRightsInOneNamespace(t *testing.T) {
+	inFakeTime(t, "one that holds only a claim is not counted twice", func(t *testing.T) {
+		server := sim.New(sim.Options{Name: "eu"})
+		server.Put(fixture.Claim("default", "data", "gone"))
+		r := startWatching(t, Options{}, via("a", server, onlyIn("default")), via("b", server))
+		r.pass(time.Minute)
+		expect(t, "roles", r.roles(), "a:b b:")
+	})
+}
+
 func TestWhenTheWatchingContextFails(t *testing.T) {
 	setUp := func(t *testing.T, rightsOfB ...quirk) (*sim.Cluster, *reader, *atomic.Bool) {
 		server, down := newServer(), new(atomic.Bool)

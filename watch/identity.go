@@ -76,11 +76,12 @@ func (c *cluster) reached() (version uint64) {
 // different namespaces of one cluster do not.
 func (id *identity) overlaps(ctx context.Context, other *identity) bool {
 	ours, theirs := id.namespace(), other.namespace()
-	if id.uid != "" && other.uid != "" {
-		return id.uid == other.uid && (ours == theirs || other.rights(ctx).allPods || id.rights(ctx).allPods)
+	same := id.uid == other.uid
+	if id.uid == "" || other.uid == "" {
+		// An address proves nothing: gateways put many clusters behind one. A shared object does.
+		same = id.server == other.server && (id.sharesWitness(ctx, other, ours) || id.sharesWitness(ctx, other, theirs))
 	}
-	// An address proves nothing: gateways put many clusters behind one. A shared object does.
-	return id.server == other.server && (id.sharesWitness(ctx, other, ours) || id.sharesWitness(ctx, other, theirs))
+	return same && (ours == theirs || other.rights(ctx).allPods || id.rights(ctx).allPods)
 }
 
 func (id *identity) namespace() string { return id.cluster.context.Namespace() }
@@ -90,12 +91,12 @@ func (id *identity) sharesWitness(ctx context.Context, other *identity, namespac
 	return witness != "" && witness == other.witness(ctx, namespace)
 }
 
-// witness is the UID of the first Service, or else pod, that can be read in a namespace.
+// witness is the UID of the first Service, or else pod or claim, that can be read in a namespace.
 func (id *identity) witness(ctx context.Context, namespace string) string {
 	id.turn.take()
 	defer id.turn.pass()
 	uid, known := id.witnesses[namespace]
-	for _, resource := range []slim.Resource{slim.Services, slim.Pods} {
+	for _, resource := range []slim.Resource{slim.Services, slim.Pods, slim.Claims} {
 		if known || uid != "" {
 			break
 		}
