@@ -70,6 +70,7 @@ func (a *app) diagnosisOptions() diagnose.Options {
 		LagThreshold:     cmp.Or(flags.Lag, file.Lag),
 		SilenceThreshold: cmp.Or(flags.Silence, file.Silence),
 		Grace:            cmp.Or(flags.Grace, file.Grace),
+		Kubeconfig:       a.cluster.Kubeconfig,
 	}
 }
 

@@ -200,6 +200,9 @@ func every[T slim.Object](c *cluster, r slim.Resource) iter.Seq[T] {
 
 // kubectl is a command for this context.
 func (c *cluster) kubectl(namespace string, args ...string) string {
+	if path := c.engine.options.Kubeconfig; path != "" {
+		args = append(args, "--kubeconfig", path)
+	}
 	if c.name == c.engine.options.Unnamed {
 		return safe.Kubectl("", namespace, args...)
 	}

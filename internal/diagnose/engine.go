@@ -27,6 +27,9 @@ type Options struct {
 	Grace time.Duration
 	// Clustersets maps a context to the name of the set that the user put it in.
 	Clustersets map[string]string
+	// Kubeconfig is the file that the user named, if any. Suggested commands repeat it, since the same
+	// context name can mean another cluster in the default one.
+	Kubeconfig string
 	// Saved says that the objects come from files: nothing can be timed or read again, so ages
 	// come from the objects' own timestamps.
 	Saved bool

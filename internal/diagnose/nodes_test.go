@@ -161,3 +161,12 @@ func TestForbiddenIsAGapThatNamesItsRule(t *testing.T) {
 		t.Errorf("have %+v", c)
 	}
 }
+
+func TestCheckCommandsRepeatANamedKubeconfig(t *testing.T) {
+	r := newRig(Options{Kubeconfig: "my configs/prod"})
+	r.connect(mainContext, []item{nodeItem("n1", "a", "Unknown")}, nil)
+	r.evaluate()
+	if check := r.one(t, event.NodeNotReady).Check; check != "kubectl --context main describe node n1 --kubeconfig 'my configs/prod'" {
+		t.Errorf("have %s", check)
+	}
+}
