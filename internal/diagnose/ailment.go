@@ -41,7 +41,12 @@ func (c *cluster) ailment(j *judgement, s *service, pod *slim.Pod) podAilment {
 		return podAilment{brief: "waits for a volume", because: "of a volume (" + volume.Brief + ")", detail: "Pending, held by " + volume.Object.Kind + " " + volume.Object.Name,
 			advice: "Fix the volume problem first.", lasting: volume.Severity != event.Info, cause: volume}
 	}
-	if pod.Node == "" && pod.Phase == slim.Pending {
+	// lossOf has followed the node.
+	if n := c.nodes.byName[pod.Node]; n != nil && n.notice.departure != staying && (n.object == nil || !n.object.Ready().True()) {
+		return podAilment{brief: "node is gone", because: "node " + pod.Node + " has left service", detail: "on node " + pod.Node + ", which " + departureWords[n.notice.departure].sentence,
+			advice: "Delete the pod, so that it is replaced without waiting for its eviction."}
+	}
+	if pod.Node == "" && pod.Phase == slim.Pending && len(pod.Trouble.Containers) == 0 {
 		return podAilment{brief: "not scheduled", because: "the scheduler has found no node",
 			detail: joinSet(": ", "not scheduled", pod.Trouble.Scheduled.Message), advice: "Add capacity, or relax the pods' requests and constraints."}
 	}
@@ -53,14 +58,18 @@ func ownAilment(pod *slim.Pod) podAilment {
 	trouble := pod.Trouble
 	var worst podAilment
 	for _, container := range trouble.Containers {
-		if ailment := containerAilment(container); worst.brief == "" || ailment.outranks(worst) {
+		if container.Init && container.Reason == "Completed" {
+			continue
+		}
+		if ailment := containerAilment(container, pod.Phase); worst.brief == "" || ailment.outranks(worst) {
 			worst = ailment
 		}
 	}
 	switch {
 	case worst.brief != "":
 		return worst
-	case len(trouble.UnmetGates) > 0 && (trouble.ContainersReady || trouble.ReadyCondition.Reason == "ReadinessGatesNotReady"):
+	case len(trouble.UnmetGates) > 0 && (trouble.ContainersReady || trouble.ReadyCondition.Reason == "ReadinessGatesNotReady" ||
+		pod.Phase == slim.Running && trouble.ReadyCondition.Reason == ""):
 		gates := some(trouble.UnmetGates)
 		return podAilment{brief: "readiness gate", because: "the readiness gate " + gates + " is not met",
 			detail: "containers are ready, and the gate " + gates + " is not True",
@@ -77,7 +86,7 @@ func ownAilment(pod *slim.Pod) podAilment {
 	return podAilment{brief: "not Ready", because: "the kubelet does not report Ready", detail: detail, advice: "Look at the pods' Events and logs."}
 }
 
-func containerAilment(container slim.Container) podAilment {
+func containerAilment(container slim.Container, phase slim.Phase) podAilment {
 	const loopRestarts = 3
 	name := "container " + container.Name
 	detail := joinSet(": ", name, container.Reason, container.Message)
@@ -93,6 +102,12 @@ func containerAilment(container slim.Container) podAilment {
 	case container.Reason == "CrashLoopBackOff" || container.Restarts >= loopRestarts && container.Reason != "":
 		return podAilment{brief: "crash loop", because: name + " keeps crashing (" + container.Reason + ")", detail: joinSet(": ", name, container.Reason),
 			advice: "Read the last run's log with kubectl logs --previous, or roll back.", lasting: true}
+	case container.Ended:
+		return podAilment{brief: container.Reason, because: name + " has stopped (" + container.Reason + ")", detail: detail,
+			advice: "Read its log, with kubectl logs --previous if it has restarted."}
+	case container.Reason == "" && container.Init && phase == slim.Pending:
+		return podAilment{brief: "initializing", because: "init " + name + " has not finished", detail: "init " + name + " is still running",
+			advice: "Read that container's log to see what it waits for."}
 	case container.Reason == "":
 		return podAilment{brief: "probe failing", because: name + " runs but fails its readiness probe", detail: name + " is running and not ready",
 			advice: "Look at the probe's failures in the pod's Events, and at what the container depends on."}

@@ -179,6 +179,9 @@ func (c *Converter) trouble(p *corev1.Pod, ready Condition, phase Phase) *Troubl
 		}
 	}
 	trouble.Containers = c.appendUnready(nil, p.Status.InitContainerStatuses, p.Spec.InitContainers)
+	for i := range trouble.Containers {
+		trouble.Containers[i].Init = true
+	}
 	trouble.Containers = c.appendUnready(trouble.Containers, p.Status.ContainerStatuses, p.Spec.Containers)
 	if phase == Pending {
 		trouble.Placement = PlacementOf(p.Name, &p.Spec)
@@ -201,7 +204,7 @@ func (c *Converter) appendUnready(unready []Container, statuses []corev1.Contain
 			container.Reason, container.Message = c.share(waiting.Reason), message(waiting.Message)
 		} else if ended := status.State.Terminated; ended != nil {
 			// A termination message is the program's own output, and may hold anything.
-			container.Reason = c.share(ended.Reason)
+			container.Reason, container.Ended = c.share(cmp.Or(ended.Reason, "Terminated")), true
 		}
 		unready = append(unready, container)
 	}

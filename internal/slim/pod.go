@@ -95,6 +95,8 @@ type Container struct {
 	// Reason and Message are those of its waiting or terminated state. They are empty while it runs.
 	Reason, Message string
 	Restarts        int32
+	// Init is set for an init container, and Ended when Reason is that of a terminated state.
+	Init, Ended bool
 }
 
 // Placement is what limits where a pod may run.

@@ -28,3 +28,25 @@ variants:
   unseen: [endpointslices]
   expect: [{reason: NoReadyEndpoints, object: Service shop/web, severity: critical}]
 - {about: Finished pods never warn., objects: [{<<: *web1, status: {phase: Succeeded}}, {<<: *webSlice, endpoints: []}]}
+- about: An init container holds the others back.
+  objects:
+  - <<: *web1
+    status:
+      <<: *creating
+      initContainerStatuses: [{name: copy, state: {terminated: {reason: Completed}}}, {name: migrate, state: {running: {}}}]
+      containerStatuses: [{name: app, state: {waiting: {reason: PodInitializing}}}]
+  expect: [{reason: NoReadyEndpoints, object: Service shop/web, severity: critical, says: [init container migrate has not finished]}]
+- about: A container that was killed did start.
+  objects: [{<<: *web1, status: {containerStatuses: [{name: app, state: {terminated: {reason: OOMKilled}}}]}}]
+  expect: [{reason: NoReadyEndpoints, object: Service shop/web, severity: critical, says: [has stopped (OOMKilled)]}]
+- about: A container's status shows that the pod was scheduled, though its nodeName was cut out.
+  objects: [{<<: *web1, spec: null, status: {phase: Pending, containerStatuses: [{name: app, image: "web:$x", state: {waiting: {reason: InvalidImageName}}}]}}]
+  expect: [{reason: NoReadyEndpoints, object: Service shop/web, severity: critical, says: ["web:$x cannot be pulled"]}]
+- about: Only the gate is left to blame.
+  objects: [{<<: *web1, spec: {readinessGates: [{conditionType: example.com/gate}]}, status: {containerStatuses: [{name: app, ready: true}]}}]
+  expect: [{reason: NoReadyEndpoints, object: Service shop/web, severity: critical, says: [readiness gate example.com/gate]}]
+- about: Its node was taken away as announced.
+  objects: [{<<: *n1, spec: {taints: [{key: cloud.google.com/impending-node-termination, effect: NoSchedule}]}, status: *down}]
+  expect:
+  - {reason: NodeLeaving, object: Node n1, severity: info}
+  - {reason: NoReadyEndpoints, object: Service shop/web, severity: critical, says: [node n1 has left service]}
