@@ -43,13 +43,16 @@ func (c *cluster) unreadyFinding(s *service) event.Finding {
 func (c *cluster) judgeUnreadyPods(j *judgement, s *service) {
 	var pods []*slim.Pod
 	for _, b := range s.backends {
-		if !active(b.pod) {
+		if !active(b.pod) || finishing(b.pod) {
 			continue
 		}
 		if b.pod.Ready && c.publishable(j, s, b.pod) {
 			return
 		}
 		pods = append(pods, b.pod)
+	}
+	if len(pods) == 0 {
+		return
 	}
 	slices.SortFunc(pods, func(a, b *slim.Pod) int { return cmp.Compare(a.Name, b.Name) })
 
@@ -91,6 +94,18 @@ func (c *cluster) judgeUnreadyPods(j *judgement, s *service) {
 		return
 	}
 	j.report(f)
+}
+
+// finishing reports whether a pod has done its work, and is still Running only because the kubelet
+// or a sidecar has yet to stop.
+func finishing(pod *slim.Pod) bool {
+	if pod.Trouble == nil {
+		return false
+	}
+	if reason := pod.Trouble.ReadyCondition.Reason; reason == "PodCompleted" || reason == "PodFailed" {
+		return true
+	}
+	return pod.Owner.Kind == "Job" && slices.ContainsFunc(pod.Trouble.Containers, func(c slim.Container) bool { return c.Reason == "Completed" && !c.Init })
 }
 
 // publishable reports whether the controller would list a Ready pod.

@@ -50,3 +50,10 @@ variants:
   expect:
   - {reason: NodeLeaving, object: Node n1, severity: info}
   - {reason: NoReadyEndpoints, object: Service shop/web, severity: critical, says: [node n1 has left service]}
+- about: Nor do those whose phase has yet to say so.
+  objects: [{<<: *web1, status: {conditions: [{type: Ready, status: "False", reason: PodCompleted}]}}]
+- about: Nor does a Job's pod that only a sidecar keeps running.
+  objects:
+  - kind: Pod
+    metadata: {namespace: shop, name: web-1, ownerReferences: [{kind: Job, name: web, controller: true}]}
+    status: {containerStatuses: [{name: app, state: {terminated: {reason: Completed}}}, {name: proxy, ready: true}]}
