@@ -70,6 +70,10 @@ func (c *cluster) indexNode(name string, current *slim.Node) {
 		if n.last != nil && (n.last.UID != current.UID || n.last.BootID != current.BootID) {
 			n.notice, n.wasReady = notice{}, n.wasReady && n.last.UID == current.UID
 		}
+		// A kubelet that is back may post its status before it renews its Lease.
+		if n.last != nil && current.Ready().True() && (!n.last.Ready().True() || n.last.UID != current.UID) {
+			n.heartbeat.seenAt = c.receivedAt
+		}
 		n.last, n.wasReady = current, n.wasReady || current.Ready().True()
 	}
 	n.object = current

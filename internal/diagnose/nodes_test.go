@@ -170,3 +170,15 @@ func TestCheckCommandsRepeatANamedKubeconfig(t *testing.T) {
 		t.Errorf("have %s", check)
 	}
 }
+
+func TestANodeThatTurnsReadyHasTimeToRenewItsLease(t *testing.T) {
+	s := newShop()
+	s.silence()
+	s.put(nodeItem("n2", "b", "Unknown"))
+	s.pass(time.Minute)
+	s.put(nodeItem("n2", "b", "True"))
+	s.pass(DefaultSilenceThreshold - time.Second)
+	s.wantNone(t)
+	s.pass(time.Second)
+	s.one(t, event.NodeSilent)
+}
