@@ -169,6 +169,11 @@ func (c *cluster) examineAbsent(j *judgement, n *node) (health, bool) {
 		j.report(c.describeLeaving(j, n, l))
 		return uncounted, true
 	}
+	// When a deleted node's DaemonSet pods are collected, their endpoints outlive them by a moment.
+	if len(l.work) == 0 && !j.saved() && !c.nodes.lost.has(n) && !j.passed(j.firstSeen("endpoints alone").Add(j.options().LagThreshold)) {
+		j.suspect("endpoints still name the deleted node " + n.name + ", and are being timed")
+		return uncounted, false
+	}
 	if _, found := lookup[*slim.Node](j, slim.Nodes, named(n.name)); found == unknown || j.opened(event.NodeDeleted) == nil && !c.leftBehind(j, l) {
 		return uncounted, false
 	}

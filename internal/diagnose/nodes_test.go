@@ -182,3 +182,26 @@ func TestANodeThatTurnsReadyHasTimeToRenewItsLease(t *testing.T) {
 	s.pass(time.Second)
 	s.one(t, event.NodeSilent)
 }
+
+func TestCollectingADeletedNodesDaemonSetPodIsNoLoss(t *testing.T) {
+	for name, withdrawn := range map[string]bool{"the slice follows": true, "the slice stays": false} {
+		t.Run(name, func(t *testing.T) {
+			s := newShop()
+			daemon := podItem("web-2", "web", "n2", true)
+			as[*slim.Pod](daemon.object).Owner.Kind = "DaemonSet"
+			s.put(daemon)
+			s.remove(nodeItem("n2", "b", "True"), s.lease2)
+			s.pass(time.Minute)
+			s.remove(daemon)
+			s.pass(time.Second)
+			if withdrawn {
+				s.put(sliceItem("web-a", "web", s.web1))
+			}
+			if s.pass(time.Minute); withdrawn {
+				s.wantQuiet(t)
+			} else {
+				s.one(t, event.NodeDeleted)
+			}
+		})
+	}
+}
