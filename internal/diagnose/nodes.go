@@ -96,7 +96,21 @@ func (c *cluster) planned(n *node, l load) bool {
 		// Only the kubelet can release a volume, so a pod that holds one still needs somebody.
 		return n.object == nil || !slices.ContainsFunc(l.stuck, func(pod *slim.Pod) bool { return len(pod.Claims) > 0 })
 	}
-	return n.notice.departure != staying && len(l.work)+len(l.stuck) == 0
+	return n.notice.departure != staying && len(l.work) == 0 && !slices.ContainsFunc(l.stuck, func(pod *slim.Pod) bool {
+		return len(pod.Claims) > 0 || pod.Owner.Kind == "StatefulSet" || pod.Deleted > n.lastAlive()
+	})
+}
+
+// lastAlive is about when a node that is down was last heard from. Pods that were terminating by
+// then were drained off it, and not evicted because it was lost.
+func (n *node) lastAlive() slim.Time {
+	switch {
+	case n.object != nil && !n.object.Ready().True():
+		return n.object.Ready().Since
+	case n.heartbeat.lease != nil:
+		return slim.TimeOf(n.heartbeat.lease.Renewed.Add(usualLease / 4))
+	}
+	return 0
 }
 
 func (c *cluster) examineSilent(j *judgement, n *node, since time.Time) (health, bool) {

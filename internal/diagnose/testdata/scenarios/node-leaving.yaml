@@ -34,3 +34,13 @@ variants:
   - <<: *n1
     spec: {taints: [{key: DeletionCandidateOfClusterAutoscaler, effect: PreferNoSchedule}]}
     status: {conditions: [{type: Ready, status: "True"}, {type: VMEventScheduled, status: "True", message: Freeze Scheduled}]}
+- about: It may stop before a drained pod has ended, as when a cordon is all that announces a spot interruption.
+  remove: [EndpointSlice shop/web-a]
+  objects:
+  - &stopped {<<: *n1, spec: {unschedulable: true, taints: null}, status: *down}
+  - {kind: Pod, metadata: {namespace: shop, name: web-1, deletionTimestamp: 4m ago}}
+  expect: [{reason: NodeLeaving, object: Node n1, severity: info}]
+- about: A drain after the loss does not make it a plan.
+  remove: [EndpointSlice shop/web-a]
+  objects: [*stopped, {kind: Pod, metadata: {namespace: shop, name: web-1, deletionTimestamp: 1m ago}}]
+  expect: [{reason: NodeNotReady, object: Node n1, severity: critical}]
