@@ -42,7 +42,7 @@ func (c *cluster) ailment(j *judgement, s *service, pod *slim.Pod) podAilment {
 			advice: "Fix the volume problem first.", lasting: volume.Severity != event.Info, cause: volume}
 	}
 	// lossOf has followed the node.
-	if n := c.nodes.byName[pod.Node]; n != nil && n.notice.departure != staying && (n.object == nil || !n.object.Ready().True()) {
+	if n := c.nodes.byName[pod.Node]; n != nil && n.notice.departure != staying && (n.object == nil || n.object.Ready().Type != "" && !n.object.Ready().True()) {
 		return podAilment{brief: "node is gone", because: "node " + pod.Node + " has left service", detail: "on node " + pod.Node + ", which " + departureWords[n.notice.departure].sentence,
 			advice: "Delete the pod, so that it is replaced without waiting for its eviction."}
 	}

@@ -52,6 +52,10 @@ func (x *exportCase) explainEmpty(s *service, f *event.Finding) bool {
 	if s.object == nil || s.object.Deleting() || len(s.backends) > 0 {
 		return false
 	}
+	// The controller gives even an empty Service a slice, so this file has only a part of them.
+	if x.saved() && s.object.Selector != "" && s.slices.size() == 0 && !x.c.known(slim.Pods, x.key.Namespace) {
+		return false
+	}
 	if x.c.interrupted(slim.Deployments, x.key.Namespace) || x.c.interrupted(slim.StatefulSets, x.key.Namespace) {
 		x.hold(event.ExportNoBackends)
 		return false

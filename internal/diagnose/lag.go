@@ -45,7 +45,7 @@ type overdue struct {
 }
 
 func (c *cluster) judgeLag(j *judgement, s *service) {
-	if !c.comparable(s.key.Namespace) {
+	if !c.comparable(s.key.Namespace) || j.saved() && !s.namesItsPods() {
 		j.hold(event.EndpointLag, event.StaleEndpoint)
 		return
 	}
@@ -64,6 +64,19 @@ func (c *cluster) judgeLag(j *judgement, s *service) {
 		j.report(f)
 	}
 	c.noteLate(s.key, late)
+}
+
+// namesItsPods reports whether saved slices can be matched to pods. The controller's always can,
+// but a file may leave those out, or have lost their labels or targetRefs to an editor.
+func (s *service) namesItsPods() bool {
+	managed := s.slices.size() == 0
+	for slice := range s.slices.all() {
+		if slice.Managed() && slices.ContainsFunc(slice.Endpoints, func(e slim.Endpoint) bool { return e.Pod == "" }) {
+			return false
+		}
+		managed = managed || slice.Managed()
+	}
+	return managed
 }
 
 func (c *cluster) overdue(j *judgement, s *service, reason event.Reason) overdue {

@@ -91,7 +91,7 @@ func (c *cluster) describeSilent(j *judgement, n *node, l load, since time.Time)
 	f.Since = since
 	f.Brief = "silent, still Ready"
 	f.Summary = fmt.Sprintf("Node %s has stopped its heartbeats, and Kubernetes still says Ready.", n.name) + l.harm()
-	observed := []string{fmt.Sprintf("Its Lease was last renewed at %s, and its Ready condition is still True.", clockTime(n.heartbeat.lease.Renewed))}
+	observed := []string{fmt.Sprintf("Its Lease was last renewed at %s, and it has not been marked not Ready.", clockTime(n.heartbeat.lease.Renewed))}
 	switch {
 	case j.saved():
 		observed = append(observed, fmt.Sprintf("That is %s behind the newest heartbeat.", span(c.newestHeartbeat().Sub(n.heartbeat.lease.Renewed))))

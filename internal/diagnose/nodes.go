@@ -56,7 +56,8 @@ func (c *cluster) examine(j *judgement, n *node) (h health, sure bool) {
 	if current := c.noticeOf(j, n.object); condition.True() || current.departure > n.notice.departure {
 		n.notice = current
 	}
-	if !condition.True() {
+	// Kubernetes gives every node a condition within a minute, so a file that lacks it was trimmed.
+	if trimmed := condition.Type == "" && j.saved() && !j.inGrace(n.object.Created); !condition.True() && !trimmed {
 		return c.examineUnready(j, n, condition)
 	}
 	p, since := j.takePulse(slim.NodeLeases, &n.heartbeat, c.nodePatience(n), j.opened(event.NodeSilent) != nil)

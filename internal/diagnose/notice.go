@@ -109,7 +109,8 @@ func virtual(n *node) bool {
 	if n.last == nil {
 		return strings.HasPrefix(n.name, "fargate-") || strings.HasPrefix(n.name, "virtual-")
 	}
-	return n.last.Labels.Get("eks.amazonaws.com/compute-type") == "fargate" || n.last.Labels.Get("type") == "virtual-kubelet"
+	return n.last.Labels.Get("eks.amazonaws.com/compute-type") == "fargate" || n.last.Labels.Get("type") == "virtual-kubelet" ||
+		taintOf(n.last, "", "virtual-kubelet.io/provider") != nil
 }
 
 func taintOf(object *slim.Node, effect corev1.TaintEffect, keys ...string) *corev1.Taint {

@@ -67,6 +67,7 @@ func (c *cluster) nothingFound() error {
 
 // changes tells the cluster's story as a watch would.
 func (c *cluster) changes(expected [slim.ResourceCount]bool) []slim.Change {
+	c.complete()
 	size := 0
 	for _, objects := range c.objects {
 		size += len(objects) + 3

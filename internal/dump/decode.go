@@ -31,8 +31,13 @@ type groupKind struct{ group, kind string }
 // header is what is read from every object, whatever its kind.
 type header struct {
 	APIVersion, Kind string
-	Metadata         struct{ Name, Namespace, Continue string }
-	Items            []json.RawMessage
+	Metadata         struct {
+		Name, Namespace, Continue string
+		Annotations               struct {
+			Mirror string `json:"kubernetes.io/config.mirror"`
+		}
+	}
+	Items []json.RawMessage
 
 	Spec                                              struct{ RenewTime string }
 	Series                                            struct{ LastObservedTime string }
@@ -46,6 +51,8 @@ func (h *header) groupKind() groupKind {
 		group = ""
 	case group == "extensions" && h.Kind == "Deployment":
 		group = "apps"
+	case group == "extensions" && h.Kind == "Ingress":
+		group = "networking.k8s.io"
 	}
 	return groupKind{group, h.Kind}
 }
@@ -141,6 +148,7 @@ func (d *decoded) convert(converter *slim.Converter) {
 		d.err = fmt.Errorf("a %s has no metadata.name", d.Kind)
 	case d.object != nil:
 		d.object.Metadata().Namespace = cmp.Or(d.object.Metadata().Namespace, d.Metadata.Namespace)
+		d.readOldFields()
 	}
 }
 

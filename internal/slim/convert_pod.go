@@ -70,7 +70,7 @@ func podCondition(p *corev1.Pod, conditionType corev1.PodConditionType) Conditio
 
 func (c *Converter) shape(p *corev1.Pod) *Shape {
 	shape := Shape{Labels: c.labels(p.Labels), Requests: Requests(p), Tolerates: tolerates(p.Spec.Tolerations), Ports: c.ports[:0]}
-	if owner := metav1.GetControllerOfNoCopy(p); owner != nil {
+	if owner := ownerOf(p); owner != nil {
 		shape.Owner = Owner{Kind: c.share(owner.Kind), Name: owner.Name}
 	}
 	for i := range p.Spec.Containers {
@@ -92,6 +92,20 @@ func (c *Converter) shape(p *corev1.Pod) *Shape {
 		*slot = new(shape)
 	}
 	return *slot
+}
+
+// ownerOf also takes a workload whose reference does not say that it is the controller.
+func ownerOf(p *corev1.Pod) *metav1.OwnerReference {
+	if controller := metav1.GetControllerOfNoCopy(p); controller != nil {
+		return controller
+	}
+	for i := range p.OwnerReferences {
+		switch owner := &p.OwnerReferences[i]; owner.Kind {
+		case "ReplicaSet", "Deployment", "StatefulSet", "DaemonSet", "Job", "Node":
+			return owner
+		}
+	}
+	return nil
 }
 
 func (s *Shape) equal(o *Shape) bool {

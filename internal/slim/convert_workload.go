@@ -16,7 +16,7 @@ var KeptEnv = map[string]bool{
 // Deployment converts a Deployment.
 func (c *Converter) Deployment(d *appsv1.Deployment) *Workload {
 	w := c.workload("Deployment", &d.ObjectMeta, &d.Spec.Template, d.Spec.Replicas)
-	w.Actual, w.Ready = d.Status.Replicas, d.Status.ReadyReplicas
+	w.Actual, w.Ready = d.Status.Replicas, max(d.Status.ReadyReplicas, d.Status.AvailableReplicas)
 	for _, condition := range d.Status.Conditions {
 		w.Changed = max(w.Changed, TimeOf(condition.LastTransitionTime.Time))
 		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
@@ -29,7 +29,7 @@ func (c *Converter) Deployment(d *appsv1.Deployment) *Workload {
 // StatefulSet converts a StatefulSet.
 func (c *Converter) StatefulSet(s *appsv1.StatefulSet) *Workload {
 	w := c.workload("StatefulSet", &s.ObjectMeta, &s.Spec.Template, s.Spec.Replicas)
-	w.Actual, w.Ready = s.Status.Replicas, s.Status.ReadyReplicas
+	w.Actual, w.Ready = s.Status.Replicas, max(s.Status.ReadyReplicas, s.Status.AvailableReplicas)
 	for i := range s.Spec.VolumeClaimTemplates {
 		w.ClaimTemplates = append(w.ClaimTemplates, s.Spec.VolumeClaimTemplates[i].Name)
 	}

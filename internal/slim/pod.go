@@ -122,10 +122,9 @@ func (p *Pod) IsWork() bool {
 
 // Workload is the pod's controller, seen through the ReplicaSet of a Deployment.
 func (p *Pod) Workload() Owner {
-	if hash := p.Labels.Get("pod-template-hash"); p.Owner.Kind == "ReplicaSet" && hash != "" {
-		if name, found := strings.CutSuffix(p.Owner.Name, "-"+hash); found {
-			return Owner{Kind: "Deployment", Name: name}
-		}
+	// Before Kubernetes 1.12 the name spells the hash differently from the label.
+	if at := strings.LastIndexByte(p.Owner.Name, '-'); p.Owner.Kind == "ReplicaSet" && at > 0 && p.Labels.Has("pod-template-hash") {
+		return Owner{Kind: "Deployment", Name: p.Owner.Name[:at]}
 	}
 	return p.Owner
 }

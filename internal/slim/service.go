@@ -48,8 +48,9 @@ type EndpointSlice struct {
 	ManagedBy           string
 	// Imports and SourceCluster are the multi-cluster service-name and source-cluster labels.
 	Imports, SourceCluster string
-	Family                 Families
-	Endpoints              []Endpoint
+	// Family is both when the slice does not say which.
+	Family    Families
+	Endpoints []Endpoint
 }
 
 // Managed reports whether the slice is written from pods by Kubernetes' own controller.

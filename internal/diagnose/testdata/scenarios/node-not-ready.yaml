@@ -21,3 +21,6 @@ variants:
 - about: A Fargate node ends with its pod.
   remove: [Pod shop/web-1]
   objects: [{kind: Node, metadata: {name: n1, labels: {eks.amazonaws.com/compute-type: fargate}}}]
+- about: So does a virtual node that only its taint gives away.
+  remove: [Pod shop/web-1]
+  objects: [{kind: Node, metadata: {name: n1}, spec: {taints: [{key: virtual-kubelet.io/provider, effect: NoSchedule}]}}]
