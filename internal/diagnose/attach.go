@@ -113,12 +113,20 @@ func (k *claimCase) judgeHeld(holder string) {
 	case loss != nil:
 		f.CausedBy, f.Brief, f.Advice = loss.ID, "held by lost node "+holder, freeTheVolume
 		f.Inferred = []string{"Only that node's kubelet can confirm that the old pod has stopped, so this wait can be endless."}
-	case k.j.inGrace(pod.Created):
+	case !keepsRunning(user) && k.j.inGrace(pod.Created):
 		f.Severity = event.Info
+	// A rollout that may stop the old pod does so a moment after it creates the new one.
+	case k.justCreated(pod.Created, "pod "+pod.String()):
+		return
 	case user != nil && !user.Deleting():
 		f.Advice = "The volume serves one node at a time. If this is a rolling update, each pod waits for the other: delete the old pod, and use the Recreate strategy."
 	}
 	k.report(f)
+}
+
+// keepsRunning reports whether nothing is about to end a pod.
+func keepsRunning(pod *slim.Pod) bool {
+	return active(pod) && pod.Ready && slices.Contains([]string{"", "ReplicaSet", "Deployment", "StatefulSet"}, pod.Owner.Kind)
 }
 
 // judgeStranded finds a volume that a lost node holds with no new pod to complain, as a StatefulSet leaves it.

@@ -26,3 +26,13 @@ variants:
   expect:
   - {reason: NodeNotReady, object: Node n2, severity: critical, says: [will not be replaced]}
   - {reason: AttachBlocked, object: PersistentVolumeClaim db/data-pg-0, severity: critical, causedBy: NodeNotReady}
+- about: A rolling update keeps the old pod until the new one is Ready, which will not pass.
+  objects:
+  - {<<: *n2, spec: {taints: null}}
+  - {kind: Pod, metadata: {namespace: db, name: old, deletionTimestamp: null}, status: *running}
+  expect: [{reason: AttachBlocked, object: PersistentVolumeClaim db/data-pg-0, severity: critical, says: [Recreate]}]
+- about: A Job's pod lets go when it is done.
+  objects:
+  - {<<: *n2, spec: {taints: null}}
+  - {kind: Pod, metadata: {namespace: db, name: old, deletionTimestamp: null, ownerReferences: [{kind: Job, name: backup}]}, status: *running}
+  expect: [{reason: AttachBlocked, object: PersistentVolumeClaim db/data-pg-0, severity: info}]
