@@ -38,7 +38,8 @@ func (k *claimCase) judgePending() {
 	case k.claim.SelectedNode != "" && k.judgeSelectedNode():
 	case k.claim.SelectedNode == "" && class != nil && class.WaitsForConsumer:
 		k.judgeWaiting(class)
-	case class == nil && k.claim.Provisioner == "" && k.claim.SelectedNode == "" && k.waiting == nil && k.latestEvent("ProvisioningFailed", nil) == nil:
+	case class == nil && k.claim.Provisioner == "" && k.claim.SelectedNode == "" &&
+		len(k.j.events("PersistentVolumeClaim", &k.claim.Meta, "ExternalProvisioning", "Provisioning", "ProvisioningFailed")) == 0:
 		k.reportUnasked()
 	case class != nil && class.Provisioner == noProvisioner:
 		k.reportNoVolume("Class " + class.Name + " makes no volumes itself.")

@@ -42,15 +42,22 @@ func (k *claimCase) reportUnused(evidence string) {
 	k.report(f)
 }
 
-// reportUnasked is for a claim whose class cannot be seen, and that nothing is known to wait for.
+// reportUnasked is for a claim whose class cannot be seen, and that no driver has been given.
 func (k *claimCase) reportUnasked() {
-	if e := k.latestEvent("WaitForFirstConsumer", nil); e != nil {
+	if e := k.latestEvent("WaitForFirstConsumer", nil); e != nil && k.waiting == nil {
 		k.reportUnused(quoteEvent(e))
 		return
 	}
 	f := k.pending("class not visible", "no driver has been asked for a volume, and its class "+k.claim.Class+" cannot be seen", false)
 	f.Severity, f.Evidence = event.Info, []string{"The claim has no provisioner annotation and no selected node."}
 	f.Inferred = []string{"Either the class waits for a pod, which is normal, or it does not exist."}
+	if pod := k.waiting; pod != nil {
+		f.Evidence = append(f.Evidence, schedulerSays(pod)...)
+		f.Inferred = []string{"Either the class waits for pod " + pod.Name + " to be scheduled, or it does not exist."}
+		if !pod.Trouble.Placement.Gated && !k.j.inGrace(max(pod.Created, k.claim.Created)) {
+			f.Severity = event.Critical
+		}
+	}
 	f.Advice, f.Check = "Look at the class.", k.kubectl("", "get", "storageclass", k.claim.Class)
 	k.report(f)
 }

@@ -13,3 +13,11 @@ variants:
 - about: The class allows only another zone.
   objects: [*pg, {<<: *pg, spec: {nodeSelector: *inA}}, {<<: *immediate, allowedTopologies: [{matchLabelExpressions: [{key: topology.kubernetes.io/zone, values: [b]}]}]}]
   expect: [{reason: PinnedToWrongZone, object: PersistentVolumeClaim db/data-pg-0, severity: critical, actions: [pin-zone]}]
+- about: With the class out of sight, a pod that fits nowhere is not the provisioner's fault.
+  objects: [*pg]
+  unseen: [storageclasses]
+  expect: [{reason: ClaimPending, object: PersistentVolumeClaim db/data-pg-0, severity: critical, says: [no driver has been asked, 0/3 nodes]}]
+- about: And a new pod has its time.
+  objects: [*pg, {kind: Pod, metadata: {namespace: db, name: pg-0, creationTimestamp: 1m ago}}]
+  unseen: [storageclasses]
+  expect: [{reason: ClaimPending, object: PersistentVolumeClaim db/data-pg-0, severity: info}]
