@@ -196,6 +196,9 @@ func (k *claimCase) explainNoNode(result *fit.Result, f *event.Finding) {
 		f.Evidence = append(f.Evidence, quoteEvent(scaling[0]))
 	}
 	switch refused := len(scaling) > 0 && scaling[0].Reason == "NotTriggerScaleUp"; {
+	case f.CausedBy == "" && pod.Trouble.Nominated != "" && k.j.inGrace(pod.Created):
+		f.Severity, f.Advice = event.Info, "Wait for the preempted pods to end."
+		f.Inferred = append(f.Inferred, "The scheduler is making room on node "+pod.Trouble.Nominated+".")
 	case refused && !joining:
 		f.Advice += " The autoscaler cannot choose a zone inside a multi-zone group, and an empty group must advertise the volume's exact zone label."
 	case (len(scaling) > 0 || joining) && k.j.inGrace(pod.Created):

@@ -185,6 +185,7 @@ func (c *Converter) trouble(p *corev1.Pod, ready Condition, phase Phase) *Troubl
 	trouble := &Trouble{
 		Scheduled:       podCondition(p, corev1.PodScheduled),
 		ReadyCondition:  ready,
+		Nominated:       c.share(p.Status.NominatedNodeName),
 		ContainersReady: podCondition(p, corev1.ContainersReady).True(),
 	}
 	for _, gate := range p.Spec.ReadinessGates {

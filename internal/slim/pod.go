@@ -81,6 +81,8 @@ type Trouble struct {
 	// ReadyCondition has reason ReadinessGatesNotReady when a gate holds the pod back.
 	ReadyCondition  Condition
 	ContainersReady bool
+	// Nominated is the node that the scheduler is making room on.
+	Nominated string
 	// UnmetGates are the readiness gates that are not True.
 	UnmetGates []string
 	// Containers are those that are not ready, init containers first.

@@ -44,7 +44,7 @@ var selections = map[slim.Resource]*selection{
 		}, "NodeName", "Tolerations", "Resources", "Overhead",
 			"NodeSelector", "Affinity", "TopologySpreadConstraints", "ReadinessGates", "SchedulingGates"),
 		"Status": within(fields{"Conditions": conditions, "ContainerStatuses": containerStates, "InitContainerStatuses": containerStates},
-			"Phase", "PodIP", "PodIPs"),
+			"Phase", "PodIP", "PodIPs", "NominatedNodeName"),
 	}),
 	slim.Services: within(fields{"ObjectMeta": fullMeta, "Spec": only(
 		"Type", "Ports", "Selector", "ClusterIP", "IPFamilies", "PublishNotReadyAddresses", "ExternalTrafficPolicy",

@@ -30,3 +30,9 @@ variants:
   - {reason: NodeLeaving, object: Node n2, severity: info}
 - {about: A usable node is there., objects: [*n2]}
 - {about: Unseen nodes are not missing ones., unseen: [nodes]}
+- about: The scheduler is preempting pods for it.
+  objects:
+  - *n2
+  - {<<: *pg, metadata: {namespace: db, name: pg-0, creationTimestamp: 20s ago}, spec: {containers: [{name: pg, resources: {requests: {cpu: "2"}}}]}, status: {nominatedNodeName: n2}}
+  - {<<: *web2, spec: {nodeName: n2, containers: [{name: app, resources: {requests: {cpu: "3"}}}]}}
+  expect: [{reason: NoNodeInVolumeZone, object: PersistentVolumeClaim db/data-pg-0, severity: info, says: [making room on node n2]}]
