@@ -103,6 +103,10 @@ func describeWrongPin(pod *slim.Pod, result *fit.Result, f *event.Finding) {
 	f.Summary = fmt.Sprintf("Pod %s may run only in %s, but its %s.", pod.Key, zonesPhrase(result.PodZones), isIn(volume, where(volume)))
 	f.Inferred = []string{"The pod's own zone constraint is what keeps it from its volume."}
 	f.Advice = fmt.Sprintf("Pin the workload to %s, in place of its present constraint.", zonesPhrase(result.VolumeZones))
+	if !result.Excluded && len(result.VolumeZones) > 0 {
+		f.Brief = "zone label does not match"
+		f.Summary = fmt.Sprintf("Pod %s cannot run: its %s, and the nodes there do not have the zone label that the pod selects.", pod.Key, isIn(volume, where(volume)))
+	}
 	if result.Spread {
 		f.Brief = "spread rule excludes " + zonesPhrase(result.VolumeZones)
 		f.Summary = fmt.Sprintf("Pod %s cannot run: its %s, and a hard spread rule keeps the pod out of there.", pod.Key, isIn(volume, where(volume)))

@@ -21,3 +21,7 @@ variants:
   - {kind: PersistentVolumeClaim, metadata: {namespace: db, name: data-pg-1}, spec: {volumeName: pv-1}, status: {phase: Bound}}
   - {kind: PersistentVolume, metadata: {name: pv-1}, spec: {nodeAffinity: *onlyA}}
   expect: [{reason: PinnedToWrongZone, object: PersistentVolumeClaim db/data-pg-0, severity: critical, says: [A pin is not offered]}]
+- about: The zone is right, under a label that the nodes no longer have.
+  remove: [Service db/pg]
+  objects: [{<<: *pg, spec: {nodeSelector: {topology.kubernetes.io/zone: null, failure-domain.beta.kubernetes.io/zone: b}}}]
+  expect: [{reason: PinnedToWrongZone, object: PersistentVolumeClaim db/data-pg-0, severity: critical, actions: [pin-zone], says: [do not have the zone label]}]
