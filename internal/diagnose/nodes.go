@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
 )
@@ -56,8 +58,7 @@ func (c *cluster) examine(j *judgement, n *node) (h health, sure bool) {
 	if current := c.noticeOf(j, n.object); condition.True() || current.departure > n.notice.departure {
 		n.notice = current
 	}
-	// Kubernetes gives every node a condition within a minute, so a file that lacks it was trimmed.
-	if trimmed := condition.Type == "" && j.saved() && !j.inGrace(n.object.Created); !condition.True() && !trimmed {
+	if !condition.True() && !trimmedAndHealthy(j, n.object) {
 		return c.examineUnready(j, n, condition)
 	}
 	p, since := j.takePulse(slim.NodeLeases, &n.heartbeat, c.nodePatience(n), j.opened(event.NodeSilent) != nil)
@@ -72,6 +73,13 @@ func (c *cluster) examine(j *judgement, n *node) (h health, sure bool) {
 	}
 	j.report(c.describeLeaving(j, n, c.loadOf(n)))
 	return passing, true
+}
+
+// trimmedAndHealthy is for a saved node without its Ready condition, which Kubernetes would have
+// given it within a minute. Its taints are then all there is to go by.
+func trimmedAndHealthy(j *judgement, object *slim.Node) bool {
+	return j.saved() && object.Ready().Type == "" && !j.inGrace(object.Created) &&
+		taintOf(object, "", corev1.TaintNodeUnreachable, corev1.TaintNodeNotReady) == nil
 }
 
 func (c *cluster) nodePatience(n *node) patience {

@@ -42,6 +42,7 @@ func TestTrimmedDumps(t *testing.T) {
 		want    []expectation
 	}{
 		"a node without status":                {[]string{bareNode, pod("")}, nil},
+		"but one that is tainted":              {[]string{`{apiVersion: v1, kind: Node, metadata: {name: n1}, spec: {taints: [{key: node.kubernetes.io/unreachable}]}}`}, idle},
 		"a slice without addressType":          {[]string{service, pod(""), slice(managed, listed)}, nil},
 		"a slice without managed-by":           {[]string{service, pod(""), slice("", listed)}, nil},
 		"an endpoint without targetRef":        {[]string{service, pod(""), slice(managed, `{addresses: [10.0.0.1]}`)}, nil},
