@@ -82,7 +82,7 @@ func (k *claimCase) pending(brief, because string, mayPass bool) event.Finding {
 }
 
 // neededSince is when provisioning could begin. A claim that waits for its consumer may be much
-// older than the pod, and the pod than the node that was started for it.
+// older than the pod, and the pod than the moment at which the scheduler found it a node.
 func (k *claimCase) neededSince() slim.Time {
 	since := k.claim.Created
 	class := held[*slim.StorageClass](k.cluster, slim.StorageClasses, named(k.claim.Class))
@@ -91,6 +91,15 @@ func (k *claimCase) neededSince() slim.Time {
 	}
 	if node := held[*slim.Node](k.cluster, slim.Nodes, named(k.claim.SelectedNode)); node != nil {
 		since = max(since, node.Created)
+	}
+	if k.claim.SelectedNode == "" {
+		return since
+	}
+	if asked := k.latestEvent("ExternalProvisioning", nil); asked != nil {
+		since = max(since, asked.First)
+	}
+	if seen := k.j.firstSeen("selected " + k.claim.SelectedNode); !k.j.saved() && seen.Sub(k.watchedSince(slim.Claims)) > loadingPatience {
+		since = max(since, slim.TimeOf(seen.Add(k.connection.ClockOffset)))
 	}
 	return since
 }

@@ -21,8 +21,13 @@ func (c *cluster) judgePorts(j *judgement, s *service) {
 	lacking := slices.Max(s.lacking)
 	port := &s.object.Ports[slices.Index(s.lacking, lacking)]
 	var example *slim.Pod
+	served := false
 	for _, b := range s.backends {
-		if active(b.pod) && lacksPort(b.pod, port) && (example == nil || b.pod.Name < example.Name) {
+		switch {
+		case !active(b.pod):
+		case !lacksPort(b.pod, port):
+			served = served || b.pod.Ready || j.inGrace(b.pod.Created)
+		case example == nil || b.pod.Name < example.Name:
 			example = b.pod
 		}
 	}
@@ -50,8 +55,10 @@ func (c *cluster) judgePorts(j *judgement, s *service) {
 	if !j.saved() && j.now.Sub(c.watchedSince(slim.Pods, slim.Services)) > confirmationLife {
 		f.Since, f.Estimated = j.now, false
 	}
-	// The port still works through the other pods, as it does midway through a rollout that renames it.
-	if lacking < s.selected {
+	// The port works through the other pods, or is about to, as midway through a rollout that renames it.
+	if !served && lacking < s.selected {
+		f.Summary = fmt.Sprintf("Port %d of %s goes nowhere: it targets the port named %q, which only pods that are not Ready declare.", port.Port, s.key, port.TargetName)
+	} else if served {
 		f.Severity = event.Info
 		f.Brief = fmt.Sprintf("%d/%d pods lack port %s", lacking, s.selected, port.TargetName)
 		f.Summary = fmt.Sprintf("%d of the %d pods of %s do not declare the port named %q, so only the others get traffic for port %d.",

@@ -14,3 +14,11 @@ variants:
   objects: [{<<: *web1, spec: {containers: [{name: app, ports: [{name: http, protocol: UDP, containerPort: 80}]}]}}]
   expect: [{reason: PortNotFound, object: Service shop/web, severity: critical}]
 - {about: A number is never checked., objects: [{<<: *web, spec: {ports: [{port: 80, targetPort: 9999}]}}]}
+- about: Another pod serves the port.
+  objects:
+  - &withPort {<<: *web2, spec: {nodeName: n1, containers: [{name: app, ports: [{name: http, containerPort: 80}]}]}}
+  - {<<: *webSlice, endpoints: [*web1Ready, {<<: *web2Ready, nodeName: n1}]}
+  expect: [{reason: PortNotFound, object: Service shop/web, severity: info}]
+- about: The only pod that has the port never became Ready.
+  objects: [{<<: *withPort, status: *unready}]
+  expect: [{reason: PortNotFound, object: Service shop/web, severity: critical, says: [only pods that are not Ready]}]
