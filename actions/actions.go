@@ -25,6 +25,8 @@ type Options struct {
 	// Kubeconfig is the file that the user named, if any. Without it, a suggested command could
 	// reach another cluster under the same name.
 	Kubeconfig string
+	// ConnectionFlags, such as --server=ADDRESS and --as=USER, are repeated in a plan's kubectl commands.
+	ConnectionFlags []string
 	// RequestTimeout bounds each request. Zero means 20 s.
 	RequestTimeout time.Duration
 	// Journal defaults to the user's.

@@ -2,6 +2,7 @@ package actions
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/pmezard/go-difflib/difflib"
@@ -52,7 +53,7 @@ func (p *planner) kubectl(args ...string) string {
 
 // kubectl is such a command for the context and namespace of the change.
 func (c *change) kubectl(args ...string) string {
-	return c.planner.kubectl(append([]string{"--context", c.client.Name(), "-n", c.preview.Object.Namespace}, args...)...)
+	return c.planner.kubectl(slices.Concat([]string{"--context", c.client.Name(), "-n", c.preview.Object.Namespace}, c.planner.ConnectionFlags, args)...)
 }
 
 // equivalent gives the kubectl commands that make the same writes.

@@ -55,6 +55,7 @@ func TestActions(t *testing.T) {
 		"finalizer":              f.finalizer,
 		"killed at each step":    f.killedAtEachStep,
 		"reader leaves":          f.readerLeaves,
+		"kubectl's flags":        f.kubectlFlags,
 		"piped kubeconfig":       f.pipedKubeconfig,
 		"may delete, not create": f.mayDeleteNotCreate,
 		"read-only":              f.readOnly,
@@ -289,4 +290,20 @@ func (f mendable) equivalentCommands(t *testing.T) {
 	f.waitForPod(t, ns, "pg-0 in zone a", func(pod *corev1.Pod) bool { return pod.Spec.NodeName == "a1" })
 	export.SetAnnotations(map[string]string{"argocd.argoproj.io/tracking-id": "shop:export"})
 	f.expectReExported(t, export)
+}
+
+func (f mendable) kubectlFlags(t *testing.T) {
+	const ns = "kubectl-flags"
+	before := f.wronglyPinned(t, ns)
+	o := newOperator(t, f.east.Context())
+	pin, token := []string{"pin-zone", "deploy/db", "-n", ns, "--yes", "--wait=0"}, f.east.Token(controlplane.Admin)
+	for _, flag := range []string{"--dry-run=server", "--dry-run=client"} {
+		o.run(t, append(pin, flag, "-A")...).expect(t, 0, ns+"/db", "Dry run")
+	}
+	o.run(t, append(pin, "--dry-run=yes")...).expect(t, 1, "--dry-run")
+	f.expectSpec(t, before)
+	r := o.run(t, append(pin, "--server", f.east.Server, "--token", token)...).expect(t, 0)
+	if strings.Count(r.Stdout, "--server="+f.east.Server+" --token=REDACTED") != 2 || strings.Contains(r.Stdout, token) {
+		t.Errorf("the patch and the undo should name the server, and not the token: %s", r)
+	}
 }

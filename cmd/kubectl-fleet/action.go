@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -23,11 +24,30 @@ type actionFlags struct {
 	wait        time.Duration
 }
 
+// dryRun is a switch that also takes kubectl's words.
+type dryRun bool
+
+func (d *dryRun) Type() string     { return "bool" }
+func (d *dryRun) IsBoolFlag() bool { return true }
+func (d *dryRun) String() string   { return strconv.FormatBool(bool(*d)) }
+
+func (d *dryRun) Set(word string) error {
+	switch word {
+	case "true", "server", "client":
+		*d = true
+	case "false", "none":
+		*d = false
+	default:
+		return errors.New("want server, client or none, or no value")
+	}
+	return nil
+}
+
 func (a *app) addActionFlags(cmd *cobra.Command, f *actionFlags) {
 	a.addClusterFlags(cmd)
 	a.addWriteFlags(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&f.dryRun, "dry-run", false, "Show the preview, and change nothing")
+	flags.VarPF((*dryRun)(&f.dryRun), "dry-run", "", "Show the preview, and change nothing").NoOptDefVal = "true"
 	flags.BoolVarP(&f.yes, "yes", "y", false, "Confirm, also where the context's name would be typed; needed without a terminal")
 	flags.Lookup("context").Usage = "The context to change, by `name` or alias (default the current one)"
 	flags.Lookup("contexts").Usage = "Where to look for an export's peers, as a `list` of names, globs, /regex/, @groups and ^exclusions (default all)"

@@ -24,7 +24,10 @@ func (a *app) newPlanner(loaded *kubeconfig.Config, patterns []string) (plan.Pla
 	if err != nil {
 		return nil, err
 	}
-	options := actions.Options{Contexts: contexts, Protected: a.protected(), Kubeconfig: a.cluster.Kubeconfig, RequestTimeout: a.cluster.requestTimeout}
+	options := actions.Options{
+		Contexts: contexts, Protected: a.protected(), RequestTimeout: a.cluster.requestTimeout,
+		Kubeconfig: a.cluster.Kubeconfig, ConnectionFlags: a.printableConnection(),
+	}
 	if options.Clustersets, err = a.clustersets(loaded.Names()); err != nil {
 		return nil, err
 	}
@@ -85,6 +88,8 @@ func (a *app) targetContext(loaded *kubeconfig.Config, entryID string) (_ string
 
 // aim fills in the request's context and namespace, and returns the planner for it.
 func (a *app) aim(ctx context.Context, request *plan.Request) (planner plan.Planner, err error) {
+	// A shell alias may give -A to every command, and it must not move a write out of -n.
+	a.cluster.allNamespaces = false
 	loaded, err := a.readKubeconfig()
 	if err != nil {
 		return nil, err
@@ -201,11 +206,11 @@ func (a *app) verify(ctx context.Context, f *actionFlags, planned plan.Plan, app
 		return
 	}
 	a.say("Applied. " + applied.Message)
-	undo := displayName + " undo " + applied.ID
+	undo := append([]string{"undo", applied.ID}, a.printableConnection()...)
 	if a.cluster.Kubeconfig != "" {
-		undo += " " + safe.Command("--kubeconfig", a.cluster.Kubeconfig)
+		undo = append(undo, "--kubeconfig", a.cluster.Kubeconfig)
 	}
-	a.say("To undo: " + undo)
+	a.say("To undo: " + displayName + " " + safe.Command(undo...))
 	if f.wait > 0 {
 		a.tell(fmt.Sprintf("Waiting up to %s for recovery.", f.wait))
 	}

@@ -69,3 +69,19 @@ func (a *app) connectionArguments() (args []string, k9sConnects bool) {
 	})
 	return args, k9sConnects
 }
+
+// printableConnection is connectionArguments without the kubeconfig. A secret leaves a stand-in, or
+// a pasted command would send the context's own credential to the server that --server names.
+func (a *app) printableConnection() (printable []string) {
+	args, _ := a.connectionArguments()
+	for _, arg := range args {
+		switch name, _, _ := strings.Cut(arg, "="); name {
+		case "--kubeconfig":
+		case "--token", "--password":
+			printable = append(printable, name+"=REDACTED")
+		default:
+			printable = append(printable, arg)
+		}
+	}
+	return printable
+}
