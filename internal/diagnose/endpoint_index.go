@@ -70,6 +70,7 @@ func (c *cluster) indexBackend(old, current *slim.Pod) {
 	if current != nil {
 		joined = c.endpoints.selectors(current.Namespace).group(current.Labels)
 		joined.pods.add(current)
+		joined.shape = current.ShareShape(joined.shape)
 		for s := range joined.services.all() {
 			c.review(s, current.Name, s.setPod(current.Name, current), false)
 			c.serviceChanged(s)

@@ -124,3 +124,14 @@ func TestFlappingIsOneFindingWithACount(t *testing.T) {
 	s.pass(flapHold)
 	s.wantNone(t)
 }
+
+func TestAReplacementPodSharesItsSiblingsMemory(t *testing.T) {
+	s := newShop()
+	replica, larger := podItem("web-3", "web", "n1", true), podItem("web-4", "web", "n1", true)
+	as[*slim.Pod](larger.object).Requests.MilliCPU = 500
+	s.put(replica, larger)
+	shared := as[*slim.Pod](s.web1.object).Shape
+	if as[*slim.Pod](replica.object).Shape != shared || as[*slim.Pod](larger.object).Requests.MilliCPU != 500 {
+		t.Error("want an equal Shape shared, and a different one kept")
+	}
+}

@@ -18,6 +18,8 @@ type labelGroup struct {
 	pods      bag[*slim.Pod]
 	workloads bag[*slim.Workload]
 	services  bag[*service]
+	// shape is the latest pod's, for the next one to share.
+	shape *slim.Shape
 }
 
 type selectorPrefix struct {

@@ -108,6 +108,16 @@ func ownerOf(p *corev1.Pod) *metav1.OwnerReference {
 	return nil
 }
 
+// ShareShape makes the pod use an equal Shape in place of its own, if other is one, and returns the
+// Shape that it then has. It is for the pod's final holder: a replica that arrives long after its
+// siblings finds none of them in the Converter's small table.
+func (p *Pod) ShareShape(other *Shape) *Shape {
+	if other != nil && other != p.Shape && other.equal(p.Shape) {
+		p.Shape = other
+	}
+	return p.Shape
+}
+
 func (s *Shape) equal(o *Shape) bool {
 	return s.Labels == o.Labels && s.Owner == o.Owner && s.Requests == o.Requests && s.Tolerates == o.Tolerates &&
 		s.BadProbe == o.BadProbe && s.InlineDisk == o.InlineDisk && slices.Equal(s.Ports, o.Ports)
