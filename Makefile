@@ -12,8 +12,9 @@ test:
 	go test -count=1 -timeout=20m $$skipped $(TESTFLAGS) ./... || exit; \
 	[ -z "$$skipped" ] || { echo "The e2e tests against real control planes were SKIPPED, because" >&2; $(INSTALL) 2>&1 | head -n 1 >&2; }
 
+# golangci-lint's cache holds paths, so one that is shared gives another checkout's findings.
 lint:
-	lint=$$($(INSTALL) golangci-lint) && "$$lint" run ./...
+	lint=$$($(INSTALL) golangci-lint) && GOLANGCI_LINT_CACHE="$(CURDIR)/bin/.lint-cache" "$$lint" run ./...
 	go vet ./...
 
 bench:
