@@ -2,11 +2,12 @@ package recording
 
 import (
 	"bytes"
-	"encoding/json"
 	"io"
 	"runtime"
 	"sync"
 
+	"github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
@@ -20,6 +21,10 @@ var decompressor = sync.OnceValue(func() *zstd.Decoder {
 	}
 	return decoder
 })
+
+// inOnePass accepts what encoding/json does, without its first pass to validate. Decoding is nine
+// tenths of a seek.
+var inOnePass = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
 
 // frame is a compressed run of lines whose checksum held when its file was opened.
 type frame struct {
@@ -51,7 +56,7 @@ func (f *frame) decode(wanted func(text []byte) bool) []event.Event {
 	at := f.first
 	for text := range bytes.Lines(f.text()) {
 		var l line
-		if !wanted(text) || json.Unmarshal(text, &l) != nil {
+		if !wanted(text) || json.Unmarshal(text, &l, inOnePass) != nil {
 			continue
 		}
 		if f.isCheckpoint() && l.Checkpoint != nil {
