@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/controlplane"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
@@ -15,7 +17,7 @@ import (
 
 func TestRights(t *testing.T) {
 	t.Parallel()
-	cluster := controlplane.Start(t, controlplane.Options{Name: "eu", Audit: true, Users: []string{"viewer", "tenant", "nobody", "watcher", "actor"}})
+	cluster := controlplane.Start(t, controlplane.Options{Name: "eu", Audit: true, Users: []string{"viewer", "tenant", "nobody", "lister", "watcher", "actor"}})
 	var custom []slim.Resource
 	for resource := range slim.ResourceCount {
 		if resource.Info().Custom {
@@ -73,6 +75,17 @@ func TestRights(t *testing.T) {
 		s := as(t, "nobody").status(t)
 		s.expect(t, 4)
 		gapOf(t, s, "pods")
+	})
+	t.Run("the right to list gives one look, and then a gap", func(t *testing.T) {
+		cluster.Create(t, &rbacv1.ClusterRole{
+			ObjectMeta: metav1.ObjectMeta{Name: "lister"},
+			Rules:      []rbacv1.PolicyRule{{APIGroups: []string{"*"}, Resources: []string{"*"}, Verbs: []string{"list"}}},
+		})
+		cluster.Grant(t, "lister", "lister", "")
+		once, observed := as(t, "lister").status(t), as(t, "lister").status(t, "--observe=4s")
+		if gapOf(t, observed, "nodes"); !sees(once, "shop") || !sees(once, "db") || !sees(observed, "shop") || !sees(observed, "db") {
+			t.Errorf("got %s, and then %s", once, observed)
+		}
 	})
 	t.Run("rights in two namespaces are both used, each once", func(t *testing.T) {
 		// Each context may read the other's namespace too, but watches only its own.

@@ -49,7 +49,7 @@ func (s *stream) list(ctx context.Context, wanted selection) error {
 		}
 		r.finish()
 		if meta.Continue == "" {
-			s.listed, s.resumable, s.resourceVersion = wanted, true, meta.ResourceVersion
+			s.listed, s.listedAt, s.resumable, s.resourceVersion = wanted, time.Now(), true, meta.ResourceVersion
 			s.progress.advance(meta.ResourceVersion, true)
 			s.coverage.listed()
 			return nil

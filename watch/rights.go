@@ -3,12 +3,14 @@ package watch
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
 )
 
 // denied follows a 403. It falls back to the context's namespace, or else waits for the right.
 func (s *stream) denied(ctx context.Context, failure *slim.Failure) {
+	s.linger(ctx)
 	if s.tried.namespace == "" && s.resource.Info().Namespaced {
 		s.coverage.lapse(failure)
 		s.widely, s.failures = failure, 0
@@ -27,6 +29,15 @@ func (s *stream) denied(ctx context.Context, failure *slim.Failure) {
 			return
 		}
 		s.failures++
+	}
+}
+
+// linger lets a fresh list stand until the rules have seen it beside the other resources, so that
+// a user who may list and not watch still gets one look.
+func (s *stream) linger(ctx context.Context) {
+	if s.resumable {
+		sleep(ctx, time.Until(s.listedAt.Add(longestLinger-pollInterval)), s.allLoaded)
+		sleep(ctx, min(pollInterval, time.Until(s.listedAt.Add(longestLinger))), nil)
 	}
 }
 

@@ -26,7 +26,7 @@ func (c *cluster) startSession(ctx context.Context, onLoaded func()) *session {
 		stream.coverage.begin(done)
 		s.running.Go(func() {
 			defer done()
-			stream.run(ctx)
+			stream.run(ctx, s.loaded)
 		})
 	}
 	s.running.Go(func() {

@@ -31,6 +31,9 @@ type stream struct {
 	listed          selection
 	resumable       bool
 	resourceVersion string
+	listedAt        time.Time
+	// allLoaded closes when the session's streams have all loaded or failed.
+	allLoaded <-chan struct{}
 	// widely is why we read only the context's namespace. It is nil unless we do.
 	widely       *slim.Failure
 	failures     int
@@ -51,9 +54,9 @@ func (s *stream) reset() {
 	s.decoder, s.listed, s.resumable, s.widely = nil, selection{}, false, nil
 }
 
-func (s *stream) run(ctx context.Context) {
+func (s *stream) run(ctx context.Context, allLoaded <-chan struct{}) {
 	defer crash.Guard()
-	s.failures = 0
+	s.failures, s.allLoaded = 0, allLoaded
 	for ctx.Err() == nil {
 		if err := s.attempt(ctx); err != nil && ctx.Err() == nil {
 			s.recover(ctx, err)

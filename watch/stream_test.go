@@ -155,11 +155,34 @@ func TestRights(t *testing.T) {
 		server := newServer()
 		grant := server.Fail(sim.Watches("nodes"), http.StatusForbidden)
 		r, v := watchLoaded(t, server)
+		r.awaitCoverage(v, pollInterval, slim.Nodes, "Failed Forbidden")
+		v.log = nil
 		r.pass(10 * time.Minute)
 		expect(t, "changes", v.told("nodes ")+v.coverage[slim.Nodes], "Failed Forbidden")
 		grant()
 		r.Reconnect("eu")
 		r.awaitCoverage(v, time.Second, slim.Nodes, "Resumed")
+	})
+	inFakeTime(t, "lists that may not be watched are current together, once", func(t *testing.T) {
+		server := newServer()
+		server.Fail(sim.Watches(""), http.StatusForbidden)
+		thaw := server.Freeze(sim.Resource("pods"))
+		r := startWatching(t, Options{}, via("eu", server))
+		v := r.views["eu"]
+		r.pass(3 * time.Second)
+		thaw()
+		r.awaitCoverage(v, time.Second, slim.Pods, "Listed")
+		r.pass(pollInterval / 2)
+		expect(t, "nodes and pods", v.coverage[slim.Nodes]+", "+v.coverage[slim.Pods], "Listed, Listed")
+		r.awaitCoverage(v, pollInterval, slim.Nodes, "Failed Forbidden")
+		r.awaitCoverage(v, 2*pollInterval, slim.Pods, "Failed Forbidden in default")
+	})
+	inFakeTime(t, "but not for as long as another list hangs", func(t *testing.T) {
+		server := newServer()
+		server.Fail(sim.Watches("nodes"), http.StatusForbidden)
+		defer server.Freeze(sim.Resource("pods"))()
+		r := startWatching(t, Options{}, via("eu", server))
+		r.awaitCoverage(r.views["eu"], longestLinger+time.Second, slim.Nodes, "Failed Forbidden")
 	})
 }
 
