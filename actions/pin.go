@@ -155,15 +155,9 @@ func (a *pin) reconsider(changes bool) {
 	case w.template.Spec.NodeName != "":
 		*verdict = plan.Verdict{Judgement: plan.Useless, Why: "The template names its node, so the scheduler has no say.", Instead: "Remove nodeName from the template."}
 	case held >= 0:
-		*verdict = plan.Verdict{
-			Judgement: plan.Useless, Why: fmt.Sprintf("The update partition of %d keeps Pending pod %s on the old template.", w.partition(), a.survey.pods[held].Name),
-			Instead: "Lower spec.updateStrategy.rollingUpdate.partition first.",
-		}
-	case w.deployment != nil && w.deployment.Spec.Paused:
-		*verdict = plan.Verdict{
-			Judgement: plan.Useless, Why: "The Deployment is paused, so no pod would get the pin.",
-			Instead: "Resume it first: " + a.kubectl("rollout", "resume", "deployment/"+w.Name),
-		}
+		*verdict = fit.HeldBack(w.rollout(), a.survey.pods[held].Name)
+	case w.rollout().Paused:
+		*verdict = fit.Paused(a.kubectl("rollout", "resume", "deployment/"+w.Name))
 	}
 }
 

@@ -76,7 +76,7 @@ func subjectOf(w *workload, pods []*corev1.Pod, via event.Ref) (pod *corev1.Pod,
 		}
 	}
 	if w.set != nil {
-		return nil, fmt.Sprintf("%s-%d", w.Name, w.firstOrdinal())
+		return nil, fmt.Sprintf("%s-%d", w.Name, w.rollout().FirstOrdinal)
 	}
 	return nil, w.Name
 }
@@ -169,7 +169,7 @@ func (s *survey) listMounts(w *workload, podName string) {
 			mount.Claim = future
 		}
 		s.Mounts = append(s.Mounts, mount)
-		last := fmt.Sprintf("%s-%s-%d", template.Name, w.Name, w.firstOrdinal()+max(w.wanted()-1, 0))
+		last := fmt.Sprintf("%s-%s-%d", template.Name, w.Name, int(w.rollout().FirstOrdinal)+max(w.wanted()-1, 0))
 		if class := s.classOf(future); class != nil && !class.WaitsForConsumer && s.claims[last] == nil {
 			s.unmade = class.Name
 		}

@@ -142,7 +142,7 @@ func (w *workload) hasOnlyPartitionZero() bool {
 		return false
 	}
 	unavailable := w.set.Spec.UpdateStrategy.RollingUpdate.MaxUnavailable
-	return w.partition() == 0 && (unavailable == nil || unavailable.String() == "1")
+	return w.rollout().Partition == 0 && (unavailable == nil || unavailable.String() == "1")
 }
 
 // revert takes a pin's own changes out of a placement, and names those that somebody has edited since.

@@ -111,34 +111,26 @@ func (w *workload) basis() string {
 	return basis
 }
 
-// partition is the first ordinal that a StatefulSet updates.
-func (w *workload) partition() int {
-	if w.set == nil || w.set.Spec.UpdateStrategy.RollingUpdate == nil || w.set.Spec.UpdateStrategy.RollingUpdate.Partition == nil {
-		return 0
+func (w *workload) rollout() slim.Rollout {
+	if w.set != nil {
+		return slim.RolloutOf(w.set)
 	}
-	return int(*w.set.Spec.UpdateStrategy.RollingUpdate.Partition)
+	return slim.Rollout{Paused: w.deployment != nil && w.deployment.Spec.Paused}
 }
 
 func (w *workload) onDelete() bool {
 	return w.set != nil && w.set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType
 }
 
-func (w *workload) firstOrdinal() int {
-	if w.set.Spec.Ordinals == nil {
-		return 0
-	}
-	return int(w.set.Spec.Ordinals.Start)
-}
-
 // heldBack reports whether a partition keeps a StatefulSet's pod on the old template.
 func (w *workload) heldBack(pod *corev1.Pod) bool {
 	ordinal, _ := ordinalOf(pod.Name, w.Name)
-	return w.set != nil && ordinal-w.firstOrdinal() < w.partition()
+	return w.rollout().HoldsBack(ordinal)
 }
 
 // rolls reports whether the controller will replace a pod once the template has changed.
 func (w *workload) rolls(pod *corev1.Pod) bool {
-	return w.cronJob == nil && !w.onDelete() && !w.heldBack(pod) && (w.deployment == nil || !w.deployment.Spec.Paused)
+	return w.cronJob == nil && !w.onDelete() && !w.heldBack(pod) && !w.rollout().Paused
 }
 
 // ordinalOf reads the N of "prefix-N".

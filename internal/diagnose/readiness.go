@@ -154,15 +154,15 @@ func (c *cluster) judgeNoPods(j *judgement, s *service) {
 	}
 	if lasting := len(f.Evidence) > 1 || cause != nil; !lasting && !f.Since.IsZero() && !j.passed(f.Since.Add(j.options().Grace)) {
 		f.Severity = event.Info
-	} else if !j.alarmed(event.NoReadyEndpoints) && !j.upToDate(workloadResource(w), w.Key) {
+	} else if !j.alarmed(event.NoReadyEndpoints) && !j.upToDate(workloadResource(w.Kind), w.Key) {
 		j.hold(event.NoReadyEndpoints)
 		return
 	}
 	j.report(f)
 }
 
-func workloadResource(w *slim.Workload) slim.Resource {
-	if w.Kind == "StatefulSet" {
+func workloadResource(kind string) slim.Resource {
+	if kind == "StatefulSet" {
 		return slim.StatefulSets
 	}
 	return slim.Deployments

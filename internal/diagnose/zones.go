@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -125,7 +126,29 @@ func (c *cluster) pinVerdict(j *judgement, pod *slim.Pod, in fit.Input) fit.PinR
 	case "StatefulSet":
 		input.Others = c.otherOrdinals(j, pod)
 	}
-	return fit.Pin(input)
+	pin := fit.Pin(input)
+	if pin.Judgement == plan.Helps {
+		pin.Verdict = cmp.Or(c.rolloutObstacle(j, pod), pin.Verdict)
+	}
+	return pin
+}
+
+// rolloutObstacle is the verdict where a changed template would not reach the pod, and otherwise empty.
+func (c *cluster) rolloutObstacle(j *judgement, pod *slim.Pod) plan.Verdict {
+	owner := pod.Workload()
+	resource, key := workloadResource(owner.Kind), slim.Key{Namespace: pod.Namespace, Name: owner.Name}
+	j.follow(c.object(resource, key))
+	w := held[*slim.Workload](c, resource, key)
+	_, number := cutSuffixNumber(pod.Name)
+	ordinal, _ := strconv.Atoi(number)
+	switch {
+	case w == nil || w.Kind != owner.Kind:
+	case w.Rollout.Paused:
+		return fit.Paused(c.kubectl(pod.Namespace, "rollout", "resume", "deployment/"+w.Name))
+	case w.Rollout.HoldsBack(ordinal):
+		return fit.HeldBack(w.Rollout, pod.Name)
+	}
+	return plan.Verdict{}
 }
 
 // otherOrdinals finds the claims of a StatefulSet pod's siblings by name, which also finds those

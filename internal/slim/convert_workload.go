@@ -17,6 +17,7 @@ var KeptEnv = map[string]bool{
 func (c *Converter) Deployment(d *appsv1.Deployment) *Workload {
 	w := c.workload("Deployment", &d.ObjectMeta, &d.Spec.Template, d.Spec.Replicas)
 	w.Actual, w.Ready = d.Status.Replicas, max(d.Status.ReadyReplicas, d.Status.AvailableReplicas)
+	w.Rollout.Paused = d.Spec.Paused
 	for _, condition := range d.Status.Conditions {
 		w.Changed = max(w.Changed, TimeOf(condition.LastTransitionTime.Time))
 		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
@@ -30,10 +31,22 @@ func (c *Converter) Deployment(d *appsv1.Deployment) *Workload {
 func (c *Converter) StatefulSet(s *appsv1.StatefulSet) *Workload {
 	w := c.workload("StatefulSet", &s.ObjectMeta, &s.Spec.Template, s.Spec.Replicas)
 	w.Actual, w.Ready = s.Status.Replicas, max(s.Status.ReadyReplicas, s.Status.AvailableReplicas)
+	w.Rollout = RolloutOf(s)
 	for i := range s.Spec.VolumeClaimTemplates {
 		w.ClaimTemplates = append(w.ClaimTemplates, s.Spec.VolumeClaimTemplates[i].Name)
 	}
 	return w
+}
+
+// RolloutOf reads a StatefulSet's partition.
+func RolloutOf(s *appsv1.StatefulSet) (r Rollout) {
+	if rolling := s.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
+		r.Partition = ptr.Deref(rolling.Partition, 0)
+	}
+	if s.Spec.Ordinals != nil {
+		r.FirstOrdinal = s.Spec.Ordinals.Start
+	}
+	return r
 }
 
 func (c *Converter) workload(kind string, m *metav1.ObjectMeta, template *corev1.PodTemplateSpec, replicas *int32) *Workload {

@@ -143,7 +143,21 @@ type Workload struct {
 	Failure string
 	// ClaimTemplates names a StatefulSet's volumeClaimTemplates.
 	ClaimTemplates []string
+	Rollout        Rollout
 	// Env holds only the variables that say which Azure fleet a member belongs to, and whether
 	// istiod handles exports. They never go into an Event.
 	Env Labels
+}
+
+// Rollout is what can keep a changed template from a workload's pods.
+type Rollout struct {
+	// Partition counts from FirstOrdinal. Both are a StatefulSet's.
+	Partition, FirstOrdinal int32
+	// Paused is a Deployment's.
+	Paused bool
+}
+
+// HoldsBack reports whether the partition keeps a StatefulSet's pod on the old template.
+func (r Rollout) HoldsBack(ordinal int) bool {
+	return r.Partition > 0 && ordinal-int(r.FirstOrdinal) < int(r.Partition)
 }

@@ -61,11 +61,11 @@ var selections = map[slim.Resource]*selection{
 	slim.NodeLeases: within(fields{"ObjectMeta": bareMeta}, "Spec"),
 	slim.Deployments: within(fields{
 		"ObjectMeta": fullMeta,
-		"Spec":       within(fields{"Template": workloadTemplate}, "Replicas"),
+		"Spec":       within(fields{"Template": workloadTemplate}, "Replicas", "Paused"),
 	}, "Status"),
 	slim.StatefulSets: within(fields{
 		"ObjectMeta": fullMeta,
-		"Spec":       within(fields{"Template": workloadTemplate, "VolumeClaimTemplates": within(fields{"ObjectMeta": only("Name")})}, "Replicas"),
+		"Spec":       within(fields{"Template": workloadTemplate, "VolumeClaimTemplates": within(fields{"ObjectMeta": only("Name")})}, "Replicas", "UpdateStrategy", "Ordinals"),
 	}, "Status"),
 }
 

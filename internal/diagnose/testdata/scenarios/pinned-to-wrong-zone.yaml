@@ -25,3 +25,17 @@ variants:
   remove: [Service db/pg]
   objects: [{<<: *pg, spec: {nodeSelector: {topology.kubernetes.io/zone: null, failure-domain.beta.kubernetes.io/zone: b}}}]
   expect: [{reason: PinnedToWrongZone, object: PersistentVolumeClaim db/data-pg-0, severity: critical, actions: [pin-zone], says: [do not have the zone label]}]
+- about: The update partition would keep the pod on the old template.
+  remove: [Service db/pg]
+  objects: [{kind: StatefulSet, metadata: {namespace: db, name: pg}, spec: {updateStrategy: {rollingUpdate: {partition: 1}}}}]
+  expect: [{reason: PinnedToWrongZone, object: PersistentVolumeClaim db/data-pg-0, severity: critical, says: [A pin is not offered, partition of 1]}]
+- about: A partition of 0 holds nothing back.
+  remove: [Service db/pg]
+  objects: [{kind: StatefulSet, metadata: {namespace: db, name: pg}, spec: {updateStrategy: {rollingUpdate: {partition: 0}}}}]
+  expect: [{reason: PinnedToWrongZone, object: PersistentVolumeClaim db/data-pg-0, severity: critical, actions: [pin-zone]}]
+- about: The pod is a paused Deployment's.
+  remove: [Service db/pg]
+  objects:
+  - {kind: Pod, metadata: {namespace: db, name: pg-0, labels: {pod-template-hash: 5d8}, ownerReferences: [{kind: ReplicaSet, name: pg-5d8, controller: true}]}}
+  - {kind: Deployment, metadata: {namespace: db, name: pg}, spec: {paused: true}}
+  expect: [{reason: PinnedToWrongZone, object: PersistentVolumeClaim db/data-pg-0, severity: critical, says: [A pin is not offered, rollout resume deployment/pg]}]
