@@ -28,12 +28,12 @@ type palette struct {
 	band  string
 }
 
-// Good leans to blue and Critical to orange, so that they stay apart without red-green vision.
+// Without red-green vision, Good stands apart by leaning to blue, and Critical by being darker than Warning.
 // Context hues avoid both, and Warning's yellow.
 var palettes = map[string]palette{
 	Dark: {band: "#2b3350", roles: [...]string{"", "#a3acc2", "#78819a", "#4a5270", "#7aa2f7", "#ff7361", "#f0c850", "#45cfc0",
 		"#8fb8ff", "#c4a3ff", "#7fd4f0", "#eba0dc", "#cfc0a8", "#a5cdb8"}},
-	Light: {band: "#dfe7fa", roles: [...]string{"", "#4a5268", "#6f778c", "#aab1c4", "#2458d3", "#c4280f", "#8f6400", "#00756f",
+	Light: {band: "#dfe7fa", roles: [...]string{"", "#4a5268", "#6f778c", "#aab1c4", "#2458d3", "#a00f0f", "#946f00", "#00756f",
 		"#2a5db0", "#7040c0", "#0a6c94", "#a0308c", "#6b5a45", "#3f6b58"}},
 	// The accent has no colour here: many 16-colour palettes have a blue that is unreadable on black.
 	ANSI: {roles: [...]string{text.Critical: "9", text.Warning: "3", text.Good: "6", text.FirstHue + text.Hues - 1: ""}},
