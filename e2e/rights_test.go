@@ -42,39 +42,27 @@ func TestRights(t *testing.T) {
 		context.Name, context.Namespace = "eu", "shop"
 		return newOperator(t, context)
 	}
-	gapOf := func(t *testing.T, s fleetStatus, resource string) event.Gap {
-		t.Helper()
-		c := s.clusterNamed(t, "eu")
-		i := slices.IndexFunc(c.Gaps, func(gap event.Gap) bool { return gap.Resource == resource })
-		if c.State != event.Partial || i < 0 || c.Gaps[i].Reason != event.CauseForbidden || !strings.Contains(c.Gaps[i].Rule, resource) {
-			t.Fatalf("want a forbidden %s, with its rule, in %+v", resource, c)
-		}
-		return c.Gaps[i]
-	}
-	sees := func(s fleetStatus, namespace string) bool {
-		return slices.ContainsFunc(s.Findings, func(f event.Finding) bool { return f.Reason == event.ClaimMissing && f.Object.Namespace == namespace })
-	}
 
 	t.Run("the view role", func(t *testing.T) {
 		for _, s := range []fleetStatus{as(t, "viewer").status(t), admin.status(t, "--as", "viewer")} {
 			for _, resource := range []string{"nodes", "leases", "persistentvolumes", "storageclasses", "serviceexports"} {
-				gapOf(t, s, resource)
+				forbiddenGap(t, s, resource)
 			}
-			if !sees(s, "shop") || !sees(s, "db") {
+			if !seesBothClaims(s) {
 				t.Errorf("got %s", s)
 			}
 		}
 	})
 	t.Run("one namespace", func(t *testing.T) {
 		s := as(t, "tenant").status(t)
-		if !slices.Equal(gapOf(t, s, "pods").Visible, []string{"shop"}) || !sees(s, "shop") || sees(s, "db") {
+		if !slices.Equal(forbiddenGap(t, s, "pods").Visible, []string{"shop"}) || !seesMissingClaim(s, "shop") || seesMissingClaim(s, "db") {
 			t.Errorf("got %s", s)
 		}
 	})
 	t.Run("no rights is not an empty cluster", func(t *testing.T) {
 		s := as(t, "nobody").status(t)
 		s.expect(t, 4)
-		gapOf(t, s, "pods")
+		forbiddenGap(t, s, "pods")
 	})
 	t.Run("the right to list gives one look, and then a gap", func(t *testing.T) {
 		cluster.Create(t, &rbacv1.ClusterRole{
@@ -83,7 +71,7 @@ func TestRights(t *testing.T) {
 		})
 		cluster.Grant(t, "lister", "lister", "")
 		once, observed := as(t, "lister").status(t), as(t, "lister").status(t, "--observe=4s")
-		if gapOf(t, observed, "nodes"); !sees(once, "shop") || !sees(once, "db") || !sees(observed, "shop") || !sees(observed, "db") {
+		if forbiddenGap(t, observed, "nodes"); !seesBothClaims(once) || !seesBothClaims(observed) {
 			t.Errorf("got %s, and then %s", once, observed)
 		}
 	})
@@ -92,13 +80,13 @@ func TestRights(t *testing.T) {
 		cluster.Grant(t, "tenant", "view", "db")
 		shop, again, db := cluster.As("tenant"), cluster.As("tenant"), cluster.As("tenant")
 		shop.Name, shop.Namespace, again.Name, again.Namespace, db.Name, db.Namespace = "shop", "shop", "shop-again", "shop", "db", "db"
-		if s := newOperator(t, shop, again, db).status(t); len(s.Findings) != 2 || !sees(s, "shop") || !sees(s, "db") {
+		if s := newOperator(t, shop, again, db).status(t); len(s.Findings) != 2 || !seesBothClaims(s) {
 			t.Errorf("got %s", s)
 		}
 	})
 	t.Run("the watching role sees everything", func(t *testing.T) {
 		s := as(t, "watcher").status(t)
-		if c := s.clusterNamed(t, "eu"); c.State != event.Live || !sees(s, "shop") || !sees(s, "db") {
+		if c := s.clusterNamed(t, "eu"); c.State != event.Live || !seesBothClaims(s) {
 			t.Errorf("got %s", s)
 		}
 	})
@@ -124,4 +112,22 @@ func TestRights(t *testing.T) {
 	if slices.ContainsFunc(requests, func(r controlplane.Request) bool { return r.Object.Resource == "secrets" }) {
 		t.Error("Secrets were asked for")
 	}
+}
+
+func forbiddenGap(t *testing.T, s fleetStatus, resource string) event.Gap {
+	t.Helper()
+	c := s.clusterNamed(t, "eu")
+	i := slices.IndexFunc(c.Gaps, func(gap event.Gap) bool { return gap.Resource == resource })
+	if c.State != event.Partial || i < 0 || c.Gaps[i].Reason != event.CauseForbidden || !strings.Contains(c.Gaps[i].Rule, resource) {
+		t.Fatalf("want a forbidden %s, with its rule, in %+v", resource, c)
+	}
+	return c.Gaps[i]
+}
+
+func seesMissingClaim(s fleetStatus, namespace string) bool {
+	return slices.ContainsFunc(s.Findings, func(f event.Finding) bool { return f.Reason == event.ClaimMissing && f.Object.Namespace == namespace })
+}
+
+func seesBothClaims(s fleetStatus) bool {
+	return seesMissingClaim(s, "shop") && seesMissingClaim(s, "db")
 }
