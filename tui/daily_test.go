@@ -122,7 +122,7 @@ func TestEveryBindingHasACommand(t *testing.T) {
 }
 
 func TestColoursFollowTheTerminal(t *testing.T) {
-	const dark, light, sixteen = "38;2;255;115;97m", "38;2;196;40;15m", "\x1b[91m"
+	const dark, light, sixteen = "38;2;255;115;97m", "38;2;160;15;15m", "\x1b[91m"
 	colour := regexp.MustCompile(`\x1b\[([0-9]+;)*([349][0-8]|10[0-7])[;m]`)
 	story(t, func(s *stage) {
 		s.start(Options{}, troubledFleet()...)
