@@ -46,6 +46,7 @@ type model struct {
 	jobs       jobs
 	notices    notices
 	interrupts interrupts
+	panicked   *panicMsg
 
 	frame   string
 	regions []region
@@ -74,7 +75,7 @@ func newModel(ctx context.Context, options Options, getenv func(string) string) 
 }
 
 func (m *model) Init() tea.Cmd {
-	return tea.Batch(tea.RequestBackgroundColor, m.feed.next(m.ctx), m.findInterrupted())
+	return catching(tea.Batch(tea.RequestBackgroundColor, m.feed.next(m.ctx), m.findInterrupted()))
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -87,7 +88,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	cmd := m.handle(msg)
 	m.refresh()
 	m.frame = m.look.theme.Render(m.draw())
-	return m, tea.Batch(cmd, m.ring(), m.sleep())
+	return m, catching(tea.Batch(cmd, m.ring(), m.sleep()))
 }
 
 func (m *model) handle(msg tea.Msg) tea.Cmd {
@@ -101,6 +102,9 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		return m.play()
 	case result:
 		return msg(m)
+	case panicMsg:
+		m.panicked = &msg
+		return tea.Quit
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:

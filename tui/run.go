@@ -46,6 +46,10 @@ func run(ctx context.Context, options Options, settings ...tea.ProgramOption) er
 	asked := ctx.Err() != nil && !errors.Is(err, tea.ErrProgramPanic)
 	stop()
 	m.windUp()
+	if m.panicked != nil {
+		fmt.Fprintf(os.Stderr, "%s\n", m.panicked.stack)
+		return fmt.Errorf("the screen stopped: %w: %s", tea.ErrProgramPanic, m.panicked.cause)
+	}
 	if err == nil || asked {
 		return nil
 	}

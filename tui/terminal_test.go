@@ -94,7 +94,8 @@ func TestTheTerminalIsRestored(t *testing.T) {
 		s := startSession(t, "plain")
 		s.write("d")
 		s.endsRestored(1)
-		s.await("a fault")
+		s.await("the screen stopped: program experienced a panic: a fault")
+		s.await("playRole")
 	})
 }
 
