@@ -221,3 +221,22 @@ func TestLongContextNamesAreShortInProseAndWholeInCommands(t *testing.T) {
 		s.sees("It loses to shop-eu.", "Port 80 in shop-eu, only.", eks)
 	})
 }
+
+func TestShownIsCalledOnceAfterTheFirstFrame(t *testing.T) {
+	story(t, func(s *stage) {
+		screens := make(chan string, 2)
+		s.start(Options{Contexts: []string{"eu-1"}, Shown: func() {
+			s.model.feed.mu.Lock()
+			defer s.model.feed.mu.Unlock()
+			screens <- s.screen()
+		}})
+		s.resize(120, 35)
+		s.wait(time.Minute)
+		if len(screens) != 1 {
+			s.Fatalf("Shown was called %d times, want once", len(screens))
+		}
+		if screen := <-screens; !matches(screen, "? help") {
+			s.Errorf("Shown was called before a frame was drawn:\n%s", screen)
+		}
+	})
+}

@@ -75,7 +75,19 @@ func newModel(ctx context.Context, options Options, getenv func(string) string) 
 }
 
 func (m *model) Init() tea.Cmd {
-	return catching(tea.Batch(tea.RequestBackgroundColor, m.feed.next(m.ctx), m.findInterrupted()))
+	return catching(tea.Batch(tea.RequestBackgroundColor, m.feed.next(m.ctx), m.findInterrupted(), m.announceShown()))
+}
+
+// announceShown goes by the clock, since Bubble Tea does not say when it has written a frame.
+func (m *model) announceShown() tea.Cmd {
+	shown := m.options.Shown
+	if shown == nil {
+		return nil
+	}
+	return tea.Tick(frameGap, func(time.Time) tea.Msg {
+		shown()
+		return nil
+	})
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {

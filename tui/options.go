@@ -31,6 +31,8 @@ type Options struct {
 	At time.Time
 	// Warnings are shown at the start, until they are dismissed.
 	Warnings []string
+	// Shown is called once, a frame after the start. Work that waits for it does not delay the first frame.
+	Shown func()
 
 	// Planner plans the actions. Without one the screen is read-only.
 	Planner plan.Planner

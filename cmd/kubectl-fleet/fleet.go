@@ -82,11 +82,25 @@ type session struct {
 }
 
 func (a *app) start(ctx context.Context, f *fleet) session {
+	now := make(chan struct{})
+	close(now)
+	return a.startWhen(ctx, f, now)
+}
+
+// startWhen connects to nothing until ready is closed.
+func (a *app) startWhen(ctx context.Context, f *fleet, ready <-chan struct{}) session {
 	live.KeepMemoryLow()
 	options := a.diagnosisOptions()
 	options.Clustersets = f.clustersets
 	watcher := watch.New(f.contexts, watch.Options{Namespace: a.namespace()})
-	return session{watcher: watcher, loop: live.New(watcher, diagnose.New(options)), stop: background(ctx, watcher.Run)}
+	stop := background(ctx, func(ctx context.Context) {
+		select {
+		case <-ready:
+			watcher.Run(ctx)
+		case <-ctx.Done():
+		}
+	})
+	return session{watcher: watcher, loop: live.New(watcher, diagnose.New(options)), stop: stop}
 }
 
 // background runs work until stop is called, which waits for it to return.

@@ -128,7 +128,10 @@ func (a *app) viewFiles(ctx context.Context) error {
 func (a *app) viewLive(ctx context.Context, f *fleet, recorder *recording.Writer, options tui.Options) error {
 	// Only the screen says when to stop: Ctrl-C at a login prompt ends ctx, and not the view.
 	ctx = context.WithoutCancel(ctx)
-	session := a.start(ctx, f)
+	// A wave of handshakes and lists takes every core, so the first frame goes first.
+	shown := make(chan struct{})
+	options.Shown = func() { close(shown) }
+	session := a.startWhen(ctx, f, shown)
 	defer session.stop()
 	events := make(chan []event.Event)
 	stopLoop := background(ctx, func(ctx context.Context) {
