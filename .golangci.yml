@@ -12,6 +12,7 @@ linters:
     - durationcheck
     - errname
     - errorlint
+    - forbidigo
     - gocognit
     - gocritic
     - intrange
@@ -30,6 +31,10 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    forbidigo:
+      forbid:
+        - pattern: ^synctest\.Test$
+          msg: it can crash the race detector; use bubble.Test
     gocognit:
       min-complexity: 30
     nolintlint:

@@ -13,6 +13,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/bubble"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
 )
 
@@ -34,7 +35,7 @@ type stage struct {
 func story(t *testing.T, script func(s *stage)) {
 	t.Helper()
 	t.Parallel()
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		script(&stage{T: t, events: make(chan []event.Event), messages: make(chan tea.Msg), env: map[string]string{}})
 	})
 }

@@ -10,12 +10,12 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"go.uber.org/goleak"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/bubble"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/fixture"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kubeconfig"
@@ -28,7 +28,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // inFakeTime runs a test on a clock that moves only when every goroutine waits, so that its
 // sleeps take no time and its deadlines are exact.
 func inFakeTime(t *testing.T, name string, test func(*testing.T)) {
-	t.Run(name, func(t *testing.T) { synctest.Test(t, test) })
+	t.Run(name, func(t *testing.T) { bubble.Test(t, test) })
 }
 
 func pod(namespace, name string) *corev1.Pod { return fixture.Pod(namespace, name, "web", "n1") }

@@ -3,9 +3,9 @@ package live
 import (
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/bubble"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
 )
@@ -77,7 +77,7 @@ func TestWhenALookEnds(t *testing.T) {
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
+			bubble.Test(t, func(t *testing.T) {
 				s, start := newScript(), time.Now()
 				if c.suspects != nil {
 					s.undecided = func() map[string]string { return c.suspects(time.Since(start)) }
@@ -100,7 +100,7 @@ func TestWhenALookEnds(t *testing.T) {
 }
 
 func TestAContextThatTakesOverFromItsTwinIsWaitedFor(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		s, start := newScript(), time.Now()
 		twinOf := func(state event.State, other string) slim.Change {
 			return slim.Change{Op: slim.Connected, Connection: &slim.Connection{State: state, SameAs: other}}

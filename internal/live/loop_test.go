@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/bubble"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/slim"
 )
@@ -79,7 +80,7 @@ func runFor(t *testing.T, l *Loop, story func()) (delivered []event.Event) {
 }
 
 func TestAtRestOnlyDeadlinesWakeTheLoop(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		s := newScript()
 		s.deadline = time.Now().Add(time.Minute)
 		runFor(t, New(s, s), func() { time.Sleep(time.Hour) })
@@ -90,7 +91,7 @@ func TestAtRestOnlyDeadlinesWakeTheLoop(t *testing.T) {
 }
 
 func TestASlowReaderLosesNothingAndIsNotTakenForSleep(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		const changes = 500
 		s, count, done := newScript(), 0, errors.New("all arrived")
 		go func() {
@@ -142,7 +143,7 @@ func TestPulseNoticesLongPausesAndClockSteps(t *testing.T) {
 }
 
 func TestNotesJoinTheStreamAndTimesNeverDecrease(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		s := newScript()
 		l := New(s, s)
 		note := event.Event{Type: event.TypeNote, Note: &event.Note{Text: "paged"}}

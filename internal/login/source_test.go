@@ -12,8 +12,9 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"testing/synctest"
 	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/bubble"
 )
 
 // fakePlugin takes a second to answer, and notes when each run began.
@@ -87,7 +88,7 @@ func expect(t *testing.T, got []string, want ...string) {
 const failure = "sso failed: visit the portal"
 
 func TestOneUserMakesOneAttemptAndIsNeverRetried(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		p := newFakePlugin()
 		p.failing.Store(true)
 		for range 3 {
@@ -99,7 +100,7 @@ func TestOneUserMakesOneAttemptAndIsNeverRetried(t *testing.T) {
 }
 
 func TestUsersGoOneAtATimeUntilThePluginSucceeds(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		p := newFakePlugin()
 		p.failing.Store(true)
 		together(t, p.source("a", ""), p.source("b", ""))
@@ -110,7 +111,7 @@ func TestUsersGoOneAtATimeUntilThePluginSucceeds(t *testing.T) {
 }
 
 func TestAPluginThatHasWorkedGetsAFewRetriesFarApart(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		p := newFakePlugin()
 		p.lifetime = 9 * time.Second
 		source := p.source("a", "")
@@ -125,7 +126,7 @@ func TestAPluginThatHasWorkedGetsAFewRetriesFarApart(t *testing.T) {
 }
 
 func TestACredentialThatIsBornExpiredIsStillUsed(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		p := newFakePlugin()
 		p.lifetime = -time.Hour
 		for range 3 {
@@ -136,7 +137,7 @@ func TestACredentialThatIsBornExpiredIsStillUsed(t *testing.T) {
 }
 
 func TestAHangingPluginShowsItsWordsAndIsGivenUpOn(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		p := newFakePlugin()
 		p.hanging.Store(true)
 		source := p.source("a", "")
@@ -146,7 +147,7 @@ func TestAHangingPluginShowsItsWordsAndIsGivenUpOn(t *testing.T) {
 }
 
 func TestAnInteractiveLoginReplacesAHangingOneAndMendsTheOtherUsers(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		p := newFakePlugin()
 		a, b := p.source("a", ""), p.source("b", "")
 		p.failing.Store(true)
@@ -185,7 +186,7 @@ func poll(t *testing.T, seconds int, signers ...*Signer) {
 }
 
 func TestAServerThatNeverAcceptsDoesNotKeepThePluginRunning(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		p, accepts, refuses := newFakePlugin(), fakeServer(http.StatusOK), fakeServer(http.StatusUnauthorized)
 		poll(t, 3600, NewSigner(p.source("a", ""), &accepts, nil), NewSigner(p.source("a", ""), &refuses, nil))
 		p.expectStarts(t, 0)
@@ -193,7 +194,7 @@ func TestAServerThatNeverAcceptsDoesNotKeepThePluginRunning(t *testing.T) {
 }
 
 func TestARevokedCredentialIsRenewedAtOnceAndThenRarely(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		p, server := newFakePlugin(), fakeServer(http.StatusOK)
 		signer := NewSigner(p.source("a", ""), &server, nil)
 		poll(t, 8, signer)
@@ -226,7 +227,7 @@ func ask(t *testing.T, signer *Signer, paths ...string) {
 
 func TestAnswersOnOtherPathsDoNotKeepThePluginRunning(t *testing.T) {
 	for other, starts := range map[string][]int{"/readyz": {0}, "/api/v1/nodes": {0, 2, 32, 152, 752}} {
-		synctest.Test(t, func(t *testing.T) {
+		bubble.Test(t, func(t *testing.T) {
 			p, server := newFakePlugin(), refusing("/api/v1/pods")
 			signer := NewSigner(p.source("a", ""), &server, nil)
 			for range 3600 {
@@ -238,7 +239,7 @@ func TestAnswersOnOtherPathsDoNotKeepThePluginRunning(t *testing.T) {
 }
 
 func TestARenewalThatHelpedIsNotCounted(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		p, server := newFakePlugin(), refusing("")
 		signer := NewSigner(p.source("a", ""), &server, nil)
 		ask(t, signer, "/api/v1/pods")

@@ -3,13 +3,13 @@ package control_test
 import (
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/bubble"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/fixture"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/sim"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/sim/control"
@@ -19,7 +19,7 @@ import (
 type cluster struct{ *control.Plane }
 
 func inCluster(t *testing.T, test func(*testing.T, cluster)) {
-	synctest.Test(t, func(t *testing.T) {
+	bubble.Test(t, func(t *testing.T) {
 		c := cluster{control.New(sim.New(sim.Options{Name: "sim"}))}
 		c.AddNode(fixture.Node("node-a", "a"))
 		c.AddNode(fixture.Node("node-b", "b"))
