@@ -5,7 +5,7 @@ package actions
 import (
 	"context"
 	"fmt"
-	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
@@ -16,10 +16,8 @@ import (
 
 // Options says where actions may reach.
 type Options struct {
-	// Contexts are the possible targets, and where an export's peers are looked for.
+	// Contexts are the possible targets, and where an export's peers are looked for, until Reach replaces them.
 	Contexts []*kubeconfig.Context
-	// Clustersets maps a context to the set that the user put it in.
-	Clustersets map[string]string
 	// Protected says in which contexts any change needs the context's name typed. Nil means in none.
 	Protected func(context string) bool
 	// ConnectionFlags, such as --kubeconfig and --server, are repeated in suggested commands, so that those reach the same cluster.
@@ -30,44 +28,43 @@ type Options struct {
 	Journal *journal.Journal
 }
 
-// New returns a Planner, which is safe for concurrent use.
-func New(options Options) plan.Planner {
-	if options.Journal == nil {
-		options.Journal = journal.User()
-	}
-	return &planner{options, loginTimeout}
-}
-
-type planner struct {
-	Options
+// Planner is a plan.Planner. It is safe for concurrent use.
+type Planner struct {
+	options      Options
+	scope        atomic.Pointer[scope]
 	loginTimeout time.Duration
 }
 
-func (p *planner) context(name string) *kubeconfig.Context {
-	if i := slices.IndexFunc(p.Contexts, func(c *kubeconfig.Context) bool { return c.Name() == name }); i >= 0 {
-		return p.Contexts[i]
+// New returns a Planner.
+func New(options Options) *Planner {
+	if options.Journal == nil {
+		options.Journal = journal.User()
 	}
-	return nil
+	p := &Planner{options: options, loginTimeout: loginTimeout}
+	p.scope.Store(&scope{contexts: options.Contexts})
+	return p
 }
 
-func (p *planner) connect(ctx context.Context, name string) (*client, error) {
-	found := p.context(name)
+func (p *Planner) connect(ctx context.Context, name string) (*client, error) {
+	found := p.Context(name)
 	if found == nil {
 		return nil, fmt.Errorf("there is no context named %q", name)
 	}
-	c, err := connect(ctx, found, p.RequestTimeout)
+	c, err := connect(ctx, found, p.options.RequestTimeout)
 	if err != nil {
 		return nil, fmt.Errorf("context %s: %w", name, err)
 	}
 	return c, nil
 }
 
-func (p *planner) ReadOnly(name string) bool {
-	found := p.context(name)
+// ReadOnly is also true of a context that is out of reach.
+func (p *Planner) ReadOnly(name string) bool {
+	found := p.Context(name)
 	return found == nil || found.ReadOnly()
 }
 
-func (p *planner) Plan(ctx context.Context, request plan.Request) (plan.Plan, error) {
+// Plan is that of plan.Planner.
+func (p *Planner) Plan(ctx context.Context, request plan.Request) (plan.Plan, error) {
 	c, err := p.plan(ctx, request)
 	if err != nil {
 		return nil, err
@@ -75,7 +72,7 @@ func (p *planner) Plan(ctx context.Context, request plan.Request) (plan.Plan, er
 	return c, nil
 }
 
-func (p *planner) plan(ctx context.Context, request plan.Request) (c *change, err error) {
+func (p *Planner) plan(ctx context.Context, request plan.Request) (c *change, err error) {
 	switch request.Action {
 	case event.PinZone:
 		c, err = p.planPin(ctx, request)
@@ -95,8 +92,9 @@ func (p *planner) plan(ctx context.Context, request plan.Request) (c *change, er
 	return c, nil
 }
 
-func (p *planner) Interrupted() []string {
-	entries, err := p.Journal.Entries()
+// Interrupted is that of plan.Planner.
+func (p *Planner) Interrupted() []string {
+	entries, err := p.options.Journal.Entries()
 	var messages []string
 	for _, entry := range entries {
 		if entry.State != journal.Begun {

@@ -19,7 +19,7 @@ const freshFor = 500 * time.Millisecond
 
 // change is what all actions share: refusing, checking, journalling and reporting.
 type change struct {
-	planner *planner
+	planner *Planner
 	client  *client
 	preview plan.Preview
 	writes  []*write
@@ -36,7 +36,7 @@ type change struct {
 	used    atomic.Bool
 }
 
-func (p *planner) newChange(c *client, request plan.Request, object event.Ref) *change {
+func (p *Planner) newChange(c *client, request plan.Request, object event.Ref) *change {
 	return &change{
 		planner: p, client: c,
 		preview: plan.Preview{Request: request, Object: object, Server: c.Server(), ToType: c.Name()},
@@ -64,7 +64,7 @@ func (c *change) finish(ctx context.Context) {
 			preview.Refusal = c.check(ctx, (*write).rejected)
 		}
 	}
-	preview.TypeContext = c.planner.Protected != nil && c.planner.Protected(c.client.Name())
+	preview.TypeContext = c.planner.options.Protected != nil && c.planner.options.Protected(c.client.Name())
 	for _, w := range c.writes {
 		preview.Steps = append(preview.Steps, w.Step)
 		preview.TypeContext = preview.TypeContext || w.verb == verbDelete
@@ -148,7 +148,7 @@ func (c *change) recheck(ctx context.Context) error {
 
 func (c *change) record(state journal.State) error {
 	c.entry.State = state
-	return c.planner.Journal.Write(c.entry)
+	return c.planner.options.Journal.Write(c.entry)
 }
 
 func (c *change) diff() string {

@@ -1,44 +1,40 @@
 package actions
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/console"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/plan"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/output/preview"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/source/kubeconfig"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/journal"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/safe"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
 // Dialog takes an action from its preview to its outcome, a line at a time.
 type Dialog struct {
-	Planner     plan.Planner
+	*console.Console
+
+	Planner     *Planner
 	DryRun, Yes bool
 	Wait        time.Duration
-	// Say prints the result. Questions and progress go to Prompts, so that they stay out of a pipe.
-	Say     func(...preview.Line)
-	Prompts io.Writer
-	// Answers is nil where nobody can confirm.
-	Answers *bufio.Reader
-	// Confirmed is called before the first write, with the contexts that will be changed.
-	Confirmed func(contexts ...string)
+	// Confirmed is called before the first write, with each context that will be changed.
+	Confirmed func(*kubeconfig.Context)
 	// Announce is told of each action when it is made, and when its outcome is known.
 	Announce func(event.Action)
-	// UndoCommand is the command that takes back an entry or a group.
-	UndoCommand func(id string) string
 }
-
-func (d *Dialog) tell(line string) { _, _ = fmt.Fprintln(d.Prompts, safe.Text(line)) }
 
 func (d *Dialog) report(action event.Action) {
 	if d.Announce(action); action.Outcome != event.Failed {
-		d.Say(preview.Outcome(action))
+		d.Show(preview.Outcome(action))
 	}
 }
 
@@ -55,8 +51,8 @@ func (d *Dialog) Run(ctx context.Context, request plan.Request) error {
 		if proceed, err := d.decide(ctx, shown, confirmed); !proceed {
 			return err
 		}
-		d.Confirmed(shown.Request.Context)
-		applied, err := planned.Apply(ctx, d.tell)
+		d.Confirmed(d.Planner.Context(shown.Request.Context))
+		applied, err := planned.Apply(ctx, d.Tell)
 		if applied.ID != "" {
 			d.report(applied)
 		}
@@ -66,24 +62,48 @@ func (d *Dialog) Run(ctx context.Context, request plan.Request) error {
 		if !errors.Is(err, plan.ErrChanged) {
 			return err
 		}
-		d.tell("Something changed since the preview, and nothing was written. Planning again.")
+		d.Tell("Something changed since the preview, and nothing was written. Planning again.")
 		confirmed = &shown
 	}
 	return errors.New("the object keeps changing, so nothing was written")
 }
 
 func (d *Dialog) verify(ctx context.Context, planned plan.Plan, applied event.Action) {
-	d.Say(preview.Line{Label: "To undo:", Text: d.UndoCommand(applied.ID)})
+	d.Show(preview.Line{Label: "To undo:", Text: d.Planner.kubectl("fleet", "undo", applied.ID)})
 	if d.Wait > 0 {
-		d.tell(fmt.Sprintf("Waiting up to %s for recovery.", d.Wait))
+		d.Tell(fmt.Sprintf("Waiting up to %s for recovery.", d.Wait))
 	}
 	if verified := planned.Verify(ctx, applied, d.Wait); verified != applied {
 		d.report(verified)
 	}
 }
 
-// RunGroup makes one action on several objects.
-func (d *Dialog) RunGroup(ctx context.Context, requests []plan.Request) error {
+// RunAll takes an action on every finding that offers it, on the board of some contexts.
+func (d *Dialog) RunAll(ctx context.Context, request plan.Request, found *board.Board, contexts []string) error {
+	unseen := slices.DeleteFunc(contexts, func(name string) bool { return found.Cluster(name).State.Seen() })
+	requests := plan.RequestsFor(request.Action, found.Findings()...)
+	switch {
+	case len(unseen) > 0 && len(requests) == 0:
+		return fmt.Errorf("no finding offers %s, but %s could not be seen", request.Action, words.List(unseen))
+	case len(unseen) > 0:
+		d.Warn("not seen, and so left out: " + words.List(unseen))
+	case len(requests) == 0:
+		return d.Say("No finding offers " + request.Action + ", so nothing was changed.")
+	}
+	return d.runGroup(ctx, request.ApplyTo(requests))
+}
+
+// UndoGroup takes back what is left of a group in some contexts.
+func (d *Dialog) UndoGroup(ctx context.Context, request plan.Request, group string, contexts []string) error {
+	entries, damage := d.Planner.Undoable()
+	requests := slices.DeleteFunc(plan.UndoRequests(entries, group), func(r plan.Request) bool { return !slices.Contains(contexts, r.Context) })
+	if len(requests) == 0 {
+		return errors.Join(fmt.Errorf("nothing of group %s is left to undo in the selected contexts", group), damage)
+	}
+	return d.runGroup(ctx, request.ApplyTo(requests))
+}
+
+func (d *Dialog) runGroup(ctx context.Context, requests []plan.Request) error {
 	group, err := plan.NewGroup(ctx, d.Planner, requests)
 	if err != nil {
 		return err
@@ -92,36 +112,34 @@ func (d *Dialog) RunGroup(ctx context.Context, requests []plan.Request) error {
 	if proceed, err := d.decide(ctx, shown, nil); !proceed {
 		return err
 	}
-	var contexts []string
 	for _, member := range shown.Members {
-		if member.Refusal == "" && !slices.Contains(contexts, member.Request.Context) {
-			contexts = append(contexts, member.Request.Context)
+		if member.Refusal == "" {
+			d.Confirmed(d.Planner.Context(member.Request.Context))
 		}
 	}
-	d.Confirmed(contexts...)
 	// It is said first, for a run that is killed.
 	if shown.Request.Action != event.Undo {
-		d.Say(preview.Line{Label: "To undo them all:", Text: d.UndoCommand(group.ID)})
+		d.Show(preview.Line{Label: "To undo them all:", Text: d.Planner.kubectl("fleet", "undo", group.ID)})
 	}
-	return group.Apply(ctx, d.Wait, d.tell, d.report)
+	return group.Apply(ctx, d.Wait, d.Tell, d.report)
 }
 
 // decide shows a preview, and reports whether to apply it. Earlier is the one that was confirmed and then overtaken, if any.
 func (d *Dialog) decide(ctx context.Context, shown plan.Preview, earlier *plan.Preview) (bool, error) {
-	d.Say(append(preview.Whole(shown), preview.Line{})...)
+	d.Show(append(preview.Whole(shown), preview.Line{})...)
 	switch {
 	case shown.Forceable:
 		return false, errors.New("refused: " + shown.Refusal + " Nothing was changed; --force overrides this.")
 	case shown.Refusal != "":
 		return false, errors.New("refused: " + shown.Refusal + " Nothing was changed.")
 	case d.DryRun:
-		d.Say(preview.Line{Text: "Dry run: nothing was changed."})
+		d.Show(preview.Line{Text: "Dry run: nothing was changed."})
 		return false, nil
 	case d.Yes && earlier != nil && (earlier.Object != shown.Object || !slices.Equal(earlier.Steps, shown.Steps)):
 		return false, errors.New("somebody has just changed what this would write, and --yes does not cover that; nothing was changed")
 	case d.Yes:
 		return true, nil
-	case d.Answers == nil:
+	case !d.CanAsk():
 		return false, errors.New("there is no terminal to confirm on, so nothing was changed; add --yes")
 	case !d.confirms(ctx, shown):
 		return false, errors.New("not confirmed, so nothing was changed")
@@ -130,25 +148,38 @@ func (d *Dialog) decide(ctx context.Context, shown plan.Preview, earlier *plan.P
 }
 
 func (d *Dialog) confirms(ctx context.Context, shown plan.Preview) bool {
-	question, accepted := "Apply? [y/N] ", []string{"y", "Y", "yes"}
+	question, accepted := "Apply? [y/N]", []string{"y", "Y", "yes"}
 	if shown.TypeContext {
-		question, accepted = fmt.Sprintf("Type the context's name (%s) to apply: ", safe.Text(shown.ToType)), []string{shown.ToType}
+		question, accepted = fmt.Sprintf("Type the context's name (%s) to apply:", shown.ToType), []string{shown.ToType}
 		if len(shown.Members) > 0 {
-			question = fmt.Sprintf("Type %q to apply: ", safe.Text(shown.ToType))
+			question = fmt.Sprintf("Type %q to apply:", safe.Text(shown.ToType))
 		}
 	}
-	_, _ = fmt.Fprint(d.Prompts, question)
-	// A read cannot be interrupted, so it is left behind on a signal.
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := d.Answers.ReadString('\n')
-		answer <- strings.TrimSpace(line)
-	}()
-	select {
-	case line := <-answer:
-		return slices.Contains(accepted, line)
-	case <-ctx.Done():
-		d.tell("")
-		return false
+	answer := d.Ask(ctx, question)
+	return ctx.Err() == nil && slices.Contains(accepted, answer)
+}
+
+// ListJournal prints the entries, the newest first: all of them, or those of a context that has one of these names.
+func ListJournal(out *console.Console, names ...string) error {
+	entries, damage := journal.User().Entries()
+	if damage != nil {
+		out.Warn(damage.Error())
 	}
+	rows := [][]string{{"ID", "TIME", "CONTEXT", "ACTION", "OBJECT", "STATE", "CHANGE"}}
+	for _, e := range entries {
+		if e.State == journal.Begun {
+			e.State = "interrupted"
+		}
+		if e.Group != "" {
+			e.Summary += ", in group " + e.Group
+		}
+		if len(names) == 0 || slices.Contains(names, e.Context) {
+			rows = append(rows, []string{e.ID, e.Time.Format(time.RFC3339), e.Context, e.Action, strings.ToLower(e.Object.Kind) + "/" + e.Object.Path(), string(e.State), e.Summary})
+		}
+	}
+	if len(rows) == 1 {
+		out.Tell("The journal has no entries.")
+		return nil
+	}
+	return out.Table(rows)
 }

@@ -273,7 +273,7 @@ func TestUngroupedExportersAreNamed(t *testing.T) {
 	west.Put(fixture.Namespace("db"), fixture.Service("db", "web"), fixture.Custom(kinds.SIGExports, "db", "web"))
 	contexts := []*kubeconfig.Context{kubeconfig.FromREST("east", b.REST()), kubeconfig.FromREST("west", west.REST())}
 	for _, sets := range []map[string]string{nil, {"east": "a", "west": "a"}, {"east": "a", "west": "b"}} {
-		b.Planner = New(Options{Contexts: contexts, Clustersets: sets})
+		b.Planner.(*Planner).scope.Store(&scope{contexts, sets})
 		warnings := strings.Join(b.plan(reExportWeb).Preview().Warnings, "\n")
 		warned := strings.Contains(warnings, "from west. These clusters are ungrouped") && strings.Contains(warnings, "--clusterset")
 		if warned != (sets == nil) || strings.Contains(warnings, "only export") != (sets["west"] == "b") {

@@ -27,7 +27,7 @@ type pin struct {
 	result   scheduling.PinResult
 }
 
-func (p *planner) planPin(ctx context.Context, request plan.Request) (*change, error) {
+func (p *Planner) planPin(ctx context.Context, request plan.Request) (*change, error) {
 	c, err := p.connect(ctx, request.Context)
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (p *planner) planPin(ctx context.Context, request plan.Request) (*change, e
 	return a.change, nil
 }
 
-func (p *planner) unpinnable(c *client, request plan.Request, object event.Ref) *change {
+func (p *Planner) unpinnable(c *client, request plan.Request, object event.Ref) *change {
 	refused := p.newChange(c, request, object)
 	kind := object.Kind
 	if kind == "Pod" {

@@ -43,8 +43,8 @@ func diff(before, after string) string {
 }
 
 // kubectl is a command that can be pasted.
-func (p *planner) kubectl(args ...string) string {
-	return safe.Command(slices.Concat([]string{"kubectl"}, args, p.ConnectionFlags)...)
+func (p *Planner) kubectl(args ...string) string {
+	return safe.Command(slices.Concat([]string{"kubectl"}, args, p.options.ConnectionFlags)...)
 }
 
 // kubectl is such a command for the context and namespace of the change.

@@ -28,7 +28,7 @@ type reExport struct {
 	ungrouped []string
 }
 
-func (p *planner) planReExport(ctx context.Context, request plan.Request) (*change, error) {
+func (p *Planner) planReExport(ctx context.Context, request plan.Request) (*change, error) {
 	c, err := p.connect(ctx, request.Context)
 	if err != nil {
 		return nil, err

@@ -26,7 +26,7 @@ type rollback struct {
 	from, to *kinds.Revision
 }
 
-func (p *planner) planRollback(ctx context.Context, request plan.Request) (*change, error) {
+func (p *Planner) planRollback(ctx context.Context, request plan.Request) (*change, error) {
 	c, err := p.connect(ctx, request.Context)
 	if err != nil {
 		return nil, err

@@ -71,7 +71,7 @@ func TestARollbackReplacesTheWholeTemplateAndKeepsNoValue(t *testing.T) {
 		len(got.Annotations) != 1 || got.Annotations["only-in-1"] == "" || len(got.Labels) != 1 {
 		t.Fatalf("got %v, %+v and %+v", err, planned.Preview(), got)
 	}
-	entries, _ := b.Planner.(*planner).Journal.Entries()
+	entries, _ := b.Planner.(*Planner).options.Journal.Entries()
 	undo := b.plan(undoLatest)
 	if told := fmt.Sprintf("%+v %+v %+v %s", planned.Preview(), undo.Preview(), applied, encode(entries)); strings.Contains(told, "canary") || !strings.Contains(told, "PASSWORD") {
 		t.Errorf("got %s", told)

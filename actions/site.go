@@ -35,14 +35,15 @@ type siteReader struct {
 	key  kinds.Key
 }
 
-func (p *planner) newSite(name string, api kinds.Resource) mcs.Site {
-	return mcs.Site{API: api, Cluster: &mcs.Cluster{Context: name, Declared: p.Clustersets[name]}}
+func (p *Planner) newSite(name string, api kinds.Resource) mcs.Site {
+	return mcs.Site{API: api, Cluster: &mcs.Cluster{Context: name, Declared: p.scope.Load().clustersets[name]}}
 }
 
 // readOthers reads every context that could share the target's exports.
-func (p *planner) readOthers(ctx context.Context, target string, api kinds.Resource, key kinds.Key) []mcs.Site {
-	contexts := slices.DeleteFunc(slices.Clone(p.Contexts), func(c *kubeconfig.Context) bool {
-		return c.Name() == target || p.Clustersets[c.Name()] != p.Clustersets[target]
+func (p *Planner) readOthers(ctx context.Context, target string, api kinds.Resource, key kinds.Key) []mcs.Site {
+	reach := p.scope.Load()
+	contexts := slices.DeleteFunc(slices.Clone(reach.contexts), func(c *kubeconfig.Context) bool {
+		return c.Name() == target || reach.clustersets[c.Name()] != reach.clustersets[target]
 	})
 	sites := make([]mcs.Site, len(contexts))
 	slots := make(chan struct{}, peersAtOnce)
@@ -61,13 +62,13 @@ func (p *planner) readOthers(ctx context.Context, target string, api kinds.Resou
 	return sites
 }
 
-func (r *siteReader) readPeer(ctx context.Context, peer *kubeconfig.Context, p *planner) (err error) {
+func (r *siteReader) readPeer(ctx context.Context, peer *kubeconfig.Context, p *Planner) (err error) {
 	loggingIn, giveUp := context.WithTimeout(ctx, p.loginTimeout)
 	defer giveUp()
-	if r.client, err = connect(loggingIn, peer, p.RequestTimeout); err != nil {
+	if r.client, err = connect(loggingIn, peer, p.options.RequestTimeout); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(p.RequestTimeout, peerTimeout))
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(p.options.RequestTimeout, peerTimeout))
 	defer cancel()
 	if r.apis, err = r.discover(ctx); err != nil || len(r.apis.endpoints(r.API))+len(r.apis.endpoints(kinds.KarmadaClusters)) == 0 {
 		return err

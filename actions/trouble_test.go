@@ -86,7 +86,8 @@ func TestOtherContextsLoginsThatHangAreNotWaitedOut(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := &planner{Options{Contexts: append(others, kubeconfig.FromREST("east", b.REST()))}, 100 * time.Millisecond}
+	p := New(Options{Contexts: append(others, kubeconfig.FromREST("east", b.REST())), Journal: journal.InMemory()})
+	p.loginTimeout = 100 * time.Millisecond
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	planned, err := p.Plan(ctx, reExportWeb)

@@ -23,8 +23,8 @@ import (
 // undo is the plan to take back one journal entry.
 type undo struct{ *change }
 
-func (p *planner) planUndo(ctx context.Context, request plan.Request) (*change, error) {
-	entries, damage := p.Journal.Entries()
+func (p *Planner) planUndo(ctx context.Context, request plan.Request) (*change, error) {
+	entries, damage := p.options.Journal.Entries()
 	entry, err := choose(entries, request)
 	if err != nil {
 		return nil, errors.Join(err, damage)
@@ -57,11 +57,12 @@ func (p *planner) planUndo(ctx context.Context, request plan.Request) (*change, 
 	return a.change, err
 }
 
-func (p *planner) Undoable() ([]plan.Entry, error) {
-	entries, damage := p.Journal.Entries()
+// Undoable is that of plan.Planner.
+func (p *Planner) Undoable() ([]plan.Entry, error) {
+	entries, damage := p.options.Journal.Entries()
 	var undoable []plan.Entry
 	for _, e := range entries {
-		if e.Undoable() && p.context(e.Context) != nil {
+		if e.Undoable() && p.Context(e.Context) != nil {
 			undoable = append(undoable, summarize(e))
 		}
 	}

@@ -1,15 +1,21 @@
 package main
 
 import (
+	"context"
 	"errors"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-fleet/kubectl-fleet/actions"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/console"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/fleet"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/plan"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/source/kubeconfig"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/source/login"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/journal"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/recording"
 )
 
 const defaultWait = 30 * time.Second
@@ -19,25 +25,6 @@ type actionFlags struct {
 	request          plan.Request
 	dryRun, yes, all bool
 	wait             time.Duration
-}
-
-// dryRun is a switch that also takes kubectl's words.
-type dryRun bool
-
-func (d *dryRun) Type() string     { return "bool" }
-func (d *dryRun) IsBoolFlag() bool { return true }
-func (d *dryRun) String() string   { return strconv.FormatBool(bool(*d)) }
-
-func (d *dryRun) Set(word string) error {
-	switch word {
-	case "true", "server", "client":
-		*d = true
-	case "false", "none":
-		*d = false
-	default:
-		return errors.New("want server, client or none, or no value")
-	}
-	return nil
 }
 
 func (a *app) addActionFlags(cmd *cobra.Command, f *actionFlags) {
@@ -53,7 +40,6 @@ func (a *app) addActionFlags(cmd *cobra.Command, f *actionFlags) {
 	flags.Lookup("all-namespaces").Hidden = true
 	f.wait = defaultWait
 	flags.Var(&duration{&f.wait}, "wait", "How long to wait for recovery; 0 skips it")
-	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	if f.request.Action == event.Undo {
 		flags.BoolVar(&f.request.Force, "force", false, "Restore an export even though its context now has another address")
 		// An undo has no recovery to wait for, but a script may give every action the same flags.
@@ -63,17 +49,18 @@ func (a *app) addActionFlags(cmd *cobra.Command, f *actionFlags) {
 	flags.BoolVar(&f.request.Force, "force", false, "Go ahead although the verdict is useless, harmful or unknown")
 	flags.BoolVar(&f.all, "all", false, "Act on every finding that offers this, in the contexts and namespace that the flags select (default all)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if f.all && (len(args) > 0 || f.request.Revision != 0) {
-			return usageError(cmd, errors.New("--all takes its objects from the findings, so name no object or revision"))
-		} else if f.all {
-			return a.actOnAll(cmd.Context(), f)
+		switch {
+		case f.all && (len(args) > 0 || f.request.Revision != 0):
+			err = errors.New("--all takes its objects from the findings, so name no object or revision")
+		case f.request.Revision < 0:
+			err = errors.New("--to-revision cannot be negative")
+		case !f.all:
+			f.request.Target, err = actions.ParseTarget(f.request.Action, args)
 		}
-		if f.request.Revision < 0 {
-			return usageError(cmd, errors.New("--to-revision cannot be negative"))
-		}
-		if f.request.Target, err = actions.ParseTarget(f.request.Action, args); err != nil {
+		if err != nil {
 			return usageError(cmd, err)
 		}
+		a.warnOfInterrupted()
 		return a.act(cmd.Context(), f)
 	}
 }
@@ -162,8 +149,10 @@ Actions that were confirmed together are undone together, by their group's ID.`,
 			switch {
 			case len(args) > 1 || list && len(args) > 0:
 				return usageError(cmd, errors.New("undo takes one ID, or --list, or neither"))
+			case list && a.cluster.Context != "":
+				return actions.ListJournal(&a.Console, a.cluster.Context, a.config.Aliases[a.cluster.Context])
 			case list:
-				return a.listJournal()
+				return actions.ListJournal(&a.Console)
 			case len(args) == 1:
 				f.request.Entry = args[0]
 			}
@@ -173,4 +162,69 @@ Actions that were confirmed together are undone together, by their group's ID.`,
 	cmd.Flags().BoolVar(&list, "list", false, "Show the journal, the newest entry first")
 	a.addActionFlags(cmd, f)
 	return cmd
+}
+
+// act takes an action on one object or on every finding that offers it, or undoes a group.
+func (a *app) act(ctx context.Context, f *actionFlags) error {
+	// A shell alias may give -A to every command, and it must not move a write out of -n.
+	a.cluster.allNamespaces = false
+	d, wanted, group := a.dialog(ctx, f), a.selection(), ""
+	if f.request.Action == event.Undo {
+		var contexts []string
+		if group, contexts = journal.User().Group(f.request.Entry, wanted.Context); wanted.Context == "" && len(wanted.Contexts) == 0 {
+			wanted.Contexts = contexts
+		}
+	}
+	if group == "" && !f.all {
+		return a.actOnOne(ctx, d, f.request)
+	}
+	selected, err := a.realFleet(wanted)
+	if err != nil {
+		return err
+	}
+	if err := d.Planner.Reach(selected.Kubeconfig, wanted, nil); err != nil {
+		return err
+	}
+	if group != "" {
+		return d.UndoGroup(ctx, f.request, group, selected.Names())
+	}
+	look, err := a.query().LookAt(ctx, selected)
+	if err != nil {
+		return err
+	}
+	return d.RunAll(ctx, f.request, look.Board, selected.Names())
+}
+
+func (a *app) actOnOne(ctx context.Context, d *actions.Dialog, request plan.Request) error {
+	loaded, err := a.readKubeconfig(a.namespace())
+	if err != nil {
+		return err
+	}
+	target, err := d.Planner.Aim(loaded, a.selection(), &request)
+	if err != nil {
+		return err
+	}
+	if _, needed := errors.AsType[*login.Error](target.Authenticate(ctx)); needed && a.CanAsk() {
+		if err := target.Login(ctx, a.In, a.ErrOut); err != nil {
+			return err
+		}
+	}
+	return d.Run(ctx, request)
+}
+
+func (a *app) dialog(ctx context.Context, f *actionFlags) *actions.Dialog {
+	clusters := map[string]recording.Target{}
+	return &actions.Dialog{Console: &a.Console, Planner: a.newPlanner(), DryRun: f.dryRun, Yes: f.yes, Wait: f.wait,
+		Confirmed: func(c *kubeconfig.Context) {
+			if _, known := clusters[c.Name()]; !known {
+				clusters[c.Name()] = fleet.Identify(ctx, c)
+			}
+			console.OutliveReaders()
+		},
+		Announce: func(action event.Action) {
+			if err := fleet.Announce(action, clusters[action.Context]); err != nil {
+				a.Warn("running recordings will lack this action: " + err.Error())
+			}
+		},
+	}
 }

@@ -81,10 +81,9 @@ func (a *app) writeShim(dir string) error {
 		return fmt.Errorf("%w; name another folder on PATH with --dir", err)
 	}
 	if _, err := exec.LookPath(name); err != nil {
-		a.warn(dir + " is not on PATH, so kubectl will not find the shim")
+		a.Warn(dir + " is not on PATH, so kubectl will not find the shim")
 	}
-	_, err := fmt.Fprintln(a.Out, "Wrote", safe.Text(path))
-	return err
+	return a.Say("Wrote " + path)
 }
 
 // completionSources are empty where a file is broken, since Tab is no time for an error.

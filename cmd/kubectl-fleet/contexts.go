@@ -1,58 +1,53 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
+	"github.com/kubectl-fleet/kubectl-fleet/actions"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/engine"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/fleet"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/selection"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/source/kubeconfig"
 )
 
-// loadKubeconfig returns the kubeconfig, whose Select gives the contexts that the flags choose
-// or, failing those, the configuration. Its transports refuse writes where they are not allowed.
-func (a *app) loadKubeconfig() (*kubeconfig.Config, error) {
-	if a.cluster.Context != "" && len(a.cluster.Contexts) > 0 {
-		return nil, errors.New("--context and --contexts cannot be combined; use one of them")
-	}
-	loaded, err := a.readKubeconfig()
+func (a *app) selection() selection.Selection {
+	return selection.Selection{Config: a.config, Context: a.cluster.Context, Contexts: a.cluster.Contexts,
+		Sets: a.cluster.clustersets, Namespace: a.namespace(), Warn: a.Warn}
+}
+
+// readKubeconfig may be called only once, since the file may be a pipe. Its transports refuse writes where they are not allowed.
+func (a *app) readKubeconfig(namespace string) (*kubeconfig.Config, error) {
+	options := a.cluster.Options
+	options.ReadOnly, options.Namespace = a.readOnly(), namespace
+	loaded, err := kubeconfig.Load(options)
 	if err != nil {
 		return nil, err
 	}
-	return loaded, a.chooseContexts(loaded)
-}
-
-// readKubeconfig may be called only once, since the file may be a pipe.
-func (a *app) readKubeconfig() (*kubeconfig.Config, error) {
-	options := a.cluster.Options
-	options.ReadOnly, options.Namespace = a.readOnly(), a.namespace()
-	return kubeconfig.Load(options)
-}
-
-func (a *app) selection() selection.Selection {
-	return selection.Selection{Config: a.config, Context: a.cluster.Context, Contexts: a.cluster.Contexts,
-		Sets: a.cluster.clustersets, Namespace: a.namespace(), Warn: a.warn}
-}
-
-func (a *app) selectByFlags(names []string, hint string) ([]string, error) {
-	return a.selection().ByFlags(names, hint)
-}
-
-func (a *app) clustersets(names []string) (map[string]string, error) {
-	return a.selection().Clustersets(names)
-}
-
-func (a *app) chooseContexts(loaded *kubeconfig.Config) error {
-	if err := a.selection().Choose(loaded); err != nil {
-		return err
-	}
 	_, unmatched, err := a.config.Match(a.write.protect, loaded.Names())
 	if err != nil {
-		return fmt.Errorf("--protect: %w", err)
+		return nil, fmt.Errorf("--protect: %w", err)
 	}
 	for _, pattern := range unmatched {
-		a.warn(fmt.Sprintf("--protect %q matches no context", pattern))
+		a.Warn(fmt.Sprintf("--protect %q matches no context", pattern))
 	}
-	return nil
+	return loaded, nil
+}
+
+// realFleet is the contexts that the flags choose or, failing those, the configuration.
+func (a *app) realFleet(wanted selection.Selection) (*fleet.Fleet, error) {
+	if wanted.Context != "" && len(wanted.Contexts) > 0 {
+		return nil, errors.New("--context and --contexts cannot be combined; use one of them")
+	}
+	loaded, err := a.readKubeconfig(wanted.Namespace)
+	if err == nil {
+		err = wanted.Choose(loaded)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return fleet.FromKubeconfig(loaded, wanted)
 }
 
 // namespace is the only one to read, and is empty for all. As in kubectl, -A beats -n.
@@ -76,4 +71,27 @@ func (a *app) readOnly() func(context string) bool {
 func (a *app) protected() func(context string) bool {
 	byFlag, byConfig := a.config.Matcher(a.write.protect), a.config.Matcher(a.config.Protect)
 	return func(context string) bool { return byFlag(context) || byConfig(context) }
+}
+
+func (a *app) diagnosisOptions() engine.Options {
+	flags, file := a.thresholds, a.config.Thresholds
+	return engine.Options{
+		LagThreshold:     cmp.Or(flags.Lag, file.Lag),
+		SilenceThreshold: cmp.Or(flags.Silence, file.Silence),
+		Grace:            cmp.Or(flags.Grace, file.Grace),
+		NoLogs:           a.noLogs,
+		ConnectionFlags:  a.cluster.PrintableArgs(),
+	}
+}
+
+// newPlanner reaches no context yet.
+func (a *app) newPlanner() *actions.Planner {
+	return actions.New(actions.Options{Protected: a.protected(), RequestTimeout: a.cluster.requestTimeout, ConnectionFlags: a.cluster.PrintableArgs()})
+}
+
+// warnOfInterrupted is for commands without the live view, which shows these itself.
+func (a *app) warnOfInterrupted() {
+	for _, message := range a.newPlanner().Interrupted() {
+		a.Warn(message)
+	}
 }

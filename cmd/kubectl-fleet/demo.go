@@ -29,9 +29,8 @@ alone. With no terminal on stdout, or with -o, it prints the simulated fleet's s
 
   # Make a recording to try replay and report on
   kubectl fleet demo --record demo.jsonl.zst`,
-		Args:              noArguments,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(cmd *cobra.Command, _ []string) error { return a.runDemo(cmd.Context()) },
+		Args: noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.runDemo(cmd.Context()) },
 	}
 	a.addViewFlags(cmd)
 	cmd.Flags().StringVar(&a.cluster.Context, "context", "", "Use only the simulated context with this `name`")
@@ -52,11 +51,9 @@ func (a *app) runDemo(ctx context.Context) error {
 		return err
 	}
 	if shows {
-		release, err := a.claimTerminal()
-		if err != nil {
+		if err := a.ClaimTerminal(); err != nil {
 			return err
 		}
-		defer release()
 	}
 	contexts, stop := demo.Start(context.WithoutCancel(ctx))
 	defer stop()
@@ -70,27 +67,19 @@ func (a *app) runDemo(ctx context.Context) error {
 		return err
 	}
 	if !shows {
-		s, _, err := a.lookAt(ctx, f)
-		if err != nil {
-			return err
-		}
-		return a.printStatus(s)
+		return a.printStatus(a.query().LookAt(ctx, f))
 	}
 	planner := actions.New(actions.Options{Contexts: contexts, Protected: a.protected(), Journal: journal.InMemory()})
-	return a.viewDemo(ctx, f, tui.Options{Label: "demo", Planner: planner})
-}
-
-func (a *app) viewDemo(ctx context.Context, f *fleet.Fleet, options tui.Options) error {
 	if a.view.record != "" {
-		return a.viewAndRecord(ctx, f, options)
+		return a.viewAndRecord(ctx, f, planner)
 	}
 	// Rewinding needs a recording. The demo can do without both.
 	dir, err := os.MkdirTemp("", "kubectl-fleet-demo-")
 	if err != nil {
-		return a.viewLive(ctx, f, nil, options)
+		return a.viewLive(ctx, f, planner, nil, tui.Options{})
 	}
 	defer os.RemoveAll(dir)
 	recorder := recording.Start(dir, a.recordingOptions())
 	defer recorder.Close()
-	return a.viewLive(ctx, f, recorder, options)
+	return a.viewLive(ctx, f, planner, recorder, tui.Options{})
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/mutes"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/text/safe"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
@@ -32,9 +31,8 @@ critical finding whose age is unknown, and shows it: mute that by --name and --r
   kubectl fleet mute --reason ClaimPending --contexts 'staging-*'
 
   kubectl fleet mute --list`,
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: cobra.NoFileCompletions,
-		Annotations:       map[string]string{editsMutes: "true"},
+		Args:        cobra.MaximumNArgs(1),
+		Annotations: map[string]string{editsMutes: "true"},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !list {
 				mute.Reason = event.Reason(reason)
@@ -89,9 +87,7 @@ func (a *app) addMute(mute mutes.Mute, args []string, lengthText string) error {
 	if mute, err = a.config.Lasting.Add(mute, length); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(a.Out, safe.Text(fmt.Sprintf("Muted %s, until %s. To lift it: %s unmute %s",
-		mute.Scope(a.config.Name), words.Timestamp(mute.Until), displayName, mute.ID)))
-	return err
+	return a.Say(fmt.Sprintf("Muted %s, until %s. To lift it: %s unmute %s", mute.Scope(a.config.Name), words.Timestamp(mute.Until), displayName, mute.ID))
 }
 
 // checkMutedContexts only warns of a context that is unknown, since it may be a dump's or another kubeconfig's.
@@ -101,7 +97,7 @@ func (a *app) checkMutedContexts(patterns []string) error {
 	}
 	var names []string
 	a.cluster.Kubeconfig = a.flags.Lookup("kubeconfig").Value.String()
-	if loaded, err := a.readKubeconfig(); err == nil {
+	if loaded, err := a.readKubeconfig(""); err == nil {
 		names = loaded.Names()
 	}
 	_, unmatched, err := a.config.Match(patterns, names)
@@ -109,7 +105,7 @@ func (a *app) checkMutedContexts(patterns []string) error {
 		return fmt.Errorf("--contexts: %w", err)
 	}
 	if len(names) > 0 && len(unmatched) > 0 {
-		a.warn(fmt.Sprintf("no context of your kubeconfig matches %q", unmatched[0]))
+		a.Warn(fmt.Sprintf("no context of your kubeconfig matches %q", unmatched[0]))
 	}
 	return nil
 }
@@ -120,14 +116,18 @@ func (a *app) listMutes() error {
 	}
 	list := a.config.Lasting.List()
 	if configured := a.config.ConfiguredMutes(); configured > 0 {
-		a.tell(fmt.Sprintf("%s has %s of its own, not listed here.", a.config.Path, words.Count(configured, "mute")))
+		a.Tell(fmt.Sprintf("%s has %s of its own, not listed here.", a.config.Path, words.Count(configured, "mute")))
 	} else if len(list) == 0 {
-		a.tell("Nothing is muted.")
+		a.Tell("Nothing is muted.")
 	}
 	if len(list) == 0 {
 		return nil
 	}
-	return mutes.WriteTable(a.Out, list, a.config.Name)
+	rows := [][]string{{"ID", "COVERS", "UNTIL", "COMMENT"}}
+	for _, mute := range list {
+		rows = append(rows, []string{mute.ID, mute.Scope(a.config.Name), words.Timestamp(mute.Until), mute.Comment})
+	}
+	return a.Table(rows)
 }
 
 func newUnmuteCommand(a *app) *cobra.Command {
@@ -136,40 +136,20 @@ func newUnmuteCommand(a *app) *cobra.Command {
 		Short: "Lift mutes",
 		Long: `Lifts the mutes with these IDs, which "mute --list" shows. The ID of a finding lifts the
 mutes that were made with it. Mutes in the configuration file are lifted by editing that.`,
-		Example:           `  kubectl fleet unmute k3vq7d`,
-		Args:              cobra.MinimumNArgs(1),
-		ValidArgsFunction: cobra.NoFileCompletions,
-		Annotations:       map[string]string{editsMutes: "true"},
+		Example:     `  kubectl fleet unmute k3vq7d`,
+		Args:        cobra.MinimumNArgs(1),
+		Annotations: map[string]string{editsMutes: "true"},
 		RunE: func(_ *cobra.Command, ids []string) error {
 			lifted, err := a.config.Lasting.Lift(ids...)
 			if err != nil {
 				return fmt.Errorf("%w; see %q", err, displayName+" mute --list")
 			}
 			for _, mute := range lifted {
-				if _, err := fmt.Fprintln(a.Out, safe.Text("Unmuted "+mute.Scope(a.config.Name)+".")); err != nil {
+				if err := a.Say("Unmuted " + mute.Scope(a.config.Name) + "."); err != nil {
 					return err
 				}
 			}
 			return nil
 		},
 	}
-}
-
-// editsMutes is the annotation of a command that fails where others warn, when the mutes cannot be read.
-const editsMutes = "edits-mutes"
-
-// openMutes joins the state file's mutes to the configuration's, for every output to honour.
-func (a *app) openMutes(cmd *cobra.Command) error {
-	store, err := mutes.User(a.config.Matcher)
-	if cmd.Annotations[editsMutes] != "" {
-		a.config.Lasting = store
-		return err
-	}
-	if err != nil {
-		return nil //nolint:nilerr // A user with no home has no mutes.
-	}
-	a.config.Lasting = store
-	store.OnDamage(func(err error) { a.tell("warning: " + err.Error()) })
-	_, _ = store.State() // reports damage also where nothing is found
-	return nil
 }

@@ -2,11 +2,8 @@ package main
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
-
-	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/config"
 )
 
 const displayName = "kubectl fleet"
@@ -37,7 +34,6 @@ it does what "status" does instead.`,
   kubectl fleet -f dump.yaml`,
 		Annotations:       map[string]string{cobra.CommandDisplayNameAnnotation: displayName},
 		Args:              a.morePaths(noUnknownCommand),
-		ValidArgsFunction: a.completePaths,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: a.prepare,
@@ -47,9 +43,11 @@ it does what "status" does instead.`,
 	root.SetOut(a.Out)
 	root.SetErr(a.ErrOut)
 	root.PersistentFlags().StringVar(&a.configPath, "config", "", "Configuration `file` (default $XDG_CONFIG_HOME/kubectl-fleet/config.yaml)")
-	root.PersistentFlags().IntVarP(&a.verbosity, "v", "v", 0, "Log `level`, as in kubectl. Under the live view, logs go to a file")
+	root.PersistentFlags().IntVarP(&a.Verbosity, "v", "v", 0, "Log `level`, as in kubectl. Under the live view, logs go to a file")
 	root.PersistentFlags().BoolVar(&a.write.readOnly, "read-only", false, "Refuse every write to a cluster")
 	root.Flags().BoolVar(&a.view.noRecord, "no-record", false, "Do not record")
+	// Cobra has a --version of its own, whose text only text/template can change.
+	root.Flags().BoolVar(&a.showVersion, "version", false, "Print the plugin's version")
 	a.addViewFlags(root)
 	a.addFileFlags(root)
 	a.addClusterFlags(root)
@@ -57,8 +55,7 @@ it does what "status" does instead.`,
 	addGroup(root, groupLook, "Diagnose:", newStatusCommand(a), newServiceCommand(a), newChangesCommand(a), newWhatIfCommand(a), newWaitCommand(a), newWatchCommand(a), newDemoCommand(a))
 	addGroup(root, groupAct, "Fix:", newRollbackCommand(a), newPinZoneCommand(a), newReExportCommand(a), newUndoCommand(a), newMuteCommand(a), newUnmuteCommand(a))
 	addGroup(root, groupReview, "Review:", newReplayCommand(a), newReportCommand(a), newRecordingsCommand(a))
-	addGroup(root, groupSetUp, "Set up:", newRBACCommand(a), newCompletionCommand(a), newVersionCommand())
-	addVersionFlag(root)
+	addGroup(root, groupSetUp, "Set up:", newRBACCommand(a), newCompletionCommand(a), newVersionCommand(a))
 	setUpHelp(root)
 	return root
 }
@@ -68,28 +65,15 @@ func addGroup(root *cobra.Command, id, title string, commands ...*cobra.Command)
 	for _, cmd := range commands {
 		cmd.GroupID = id
 		root.AddCommand(cmd)
+		if cmd.ValidArgsFunction == nil && cmd.ValidArgs == nil {
+			cmd.ValidArgsFunction = cobra.NoFileCompletions
+		}
 		// A shell alias may give --kubeconfig to every command, also to those that read none.
 		if cmd.Flags().Lookup("kubeconfig") == nil {
 			cmd.Flags().String("kubeconfig", "", "")
 			_ = cmd.Flags().MarkHidden("kubeconfig")
 		}
 	}
-}
-
-// withoutConfig is the annotation of a command that must work while the configuration is broken.
-const withoutConfig = "without-config"
-
-func (a *app) prepare(cmd *cobra.Command, _ []string) (err error) {
-	logTo(a.ErrOut, a.verbosity)
-	a.flags, a.started = cmd.Flags(), time.Now()
-	if cmd.Annotations[withoutConfig] != "" || cmd.Name() == "help" || cmd.Name() == cobra.ShellCompRequestCmd {
-		a.config = &config.Config{}
-		return nil
-	}
-	if a.config, err = a.loadConfig(); err != nil {
-		return err
-	}
-	return a.openMutes(cmd)
 }
 
 // noUnknownCommand replaces Cobra's message, which takes several lines.

@@ -1,14 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubectl-fleet/kubectl-fleet/actions"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/fleet"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/launch"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/live"
@@ -16,7 +17,6 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/source/describe"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/recording"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/text/safe"
 	"github.com/kubectl-fleet/kubectl-fleet/tui"
 )
 
@@ -33,24 +33,24 @@ func (a *app) addRecordFlag(cmd *cobra.Command) {
 
 // addViewFlags gives cmd the flags of a command that shows the live view, or else prints a status.
 func (a *app) addViewFlags(cmd *cobra.Command) {
-	a.view.wait = 30 * time.Second
+	a.view.wait = defaultWait
 	cmd.Flags().Var(&duration{&a.view.wait}, "wait", "How long to wait for recovery after an action; 0 skips it")
 	a.addRecordFlag(cmd)
+	a.addOutputFlag(cmd, "the status")
 	a.addStatusFlags(cmd)
 	a.addScreenFlags(cmd)
-	a.addThresholdFlags(cmd)
 	a.addWriteFlags(cmd)
 }
 
 // showsView reports whether to show the view. Otherwise the command prints a status.
 func (a *app) showsView() (bool, error) {
-	shows := a.hasScreen() && a.look.output == "" && a.look.observe == 0 && !a.flags.Changed("fail-on")
+	shows := a.HasScreen() && a.look.output == "" && a.look.observe == 0 && !a.flags.Changed("fail-on")
 	switch {
 	case a.view.record == "":
 		return shows, nil
 	case a.view.noRecord:
 		return false, errors.New("--record and --no-record cannot be combined; use one of them")
-	case len(a.files.paths) > 0:
+	case len(a.look.paths) > 0:
 		return false, errors.New("saved objects do not change, so --record cannot be used with -f")
 	case !shows:
 		return false, errors.New(`--record needs the live view; without one, use "kubectl fleet watch --record"`)
@@ -60,30 +60,27 @@ func (a *app) showsView() (bool, error) {
 
 func (a *app) runRoot(ctx context.Context) error {
 	switch shows, err := a.showsView(); {
+	case a.showVersion:
+		return a.printVersion()
 	case err != nil:
 		return err
 	case !shows:
-		return a.runStatus(ctx)
-	case len(a.files.paths) > 0:
+		return a.printStatus(a.query().Look(ctx))
+	case len(a.look.paths) > 0:
 		return a.viewFiles(ctx)
 	}
-	release, err := a.claimTerminal()
+	if err := a.ClaimTerminal(); err != nil {
+		return err
+	}
+	f, err := a.realFleet(a.selection())
 	if err != nil {
 		return err
 	}
-	defer release()
-	f, err := a.realFleet()
-	if err != nil {
+	planner := a.newPlanner()
+	if err := planner.Reach(f.Kubeconfig, a.selection(), a.cluster.Contexts); err != nil {
 		return err
 	}
-	options := tui.Options{Open: launch.Viewer{ConnectionFlags: a.cluster.Args(), ReadOnly: a.readOnly()}.Command}
-	if options.Planner, err = a.newPlanner(f.Kubeconfig, a.cluster.Contexts); err != nil {
-		return err
-	}
-	if a.view.noRecord {
-		return a.viewLive(ctx, f, nil, options)
-	}
-	return a.viewAndRecord(ctx, f, options)
+	return a.viewAndRecord(ctx, f, planner)
 }
 
 func (a *app) recordingOptions() recording.Options {
@@ -92,7 +89,10 @@ func (a *app) recordingOptions() recording.Options {
 }
 
 // viewAndRecord records to the file that --record names, or else among the automatic recordings.
-func (a *app) viewAndRecord(ctx context.Context, f *fleet.Fleet, options tui.Options) (err error) {
+func (a *app) viewAndRecord(ctx context.Context, f *fleet.Fleet, planner *actions.Planner) (err error) {
+	if a.view.noRecord {
+		return a.viewLive(ctx, f, planner, nil, tui.Options{})
+	}
 	var recorder *recording.Writer
 	if a.view.record != "" {
 		if recorder, err = recording.Create(a.view.record, a.recordingOptions()); err != nil {
@@ -101,27 +101,27 @@ func (a *app) viewAndRecord(ctx context.Context, f *fleet.Fleet, options tui.Opt
 	} else if dir, err := recording.Dir(); err == nil {
 		recorder = recording.Start(dir, a.recordingOptions())
 	} else {
-		a.warn("not recording: " + err.Error())
-		return a.viewLive(ctx, f, nil, options)
+		a.Warn("not recording: " + err.Error())
+		return a.viewLive(ctx, f, planner, nil, tui.Options{})
 	}
-	options.Recording = func() error {
-		if warning := recorder.Warning(); warning != "" {
-			return errors.New(warning)
+	warning := func() error {
+		if text := recorder.Warning(); text != "" {
+			return errors.New(text)
 		}
 		return nil
 	}
-	err = a.viewLive(ctx, f, recorder, options)
+	err = a.viewLive(ctx, f, planner, recorder, tui.Options{Recording: warning})
 	if err := recorder.Close(); err != nil {
-		a.warn(err.Error())
+		a.Warn(err.Error())
 	}
 	if path := recorder.Path(); path != "" {
-		_, _ = fmt.Fprintln(a.Out, "Recorded to", safe.Text(path))
+		_ = a.Say("Recorded to " + path)
 	}
 	return err
 }
 
 func (a *app) viewFiles(ctx context.Context) error {
-	saved, err := a.readFiles(ctx)
+	saved, err := a.query().ReadFiles(ctx)
 	if err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func (a *app) viewFiles(ctx context.Context) error {
 }
 
 // viewLive shows a fleet until the user quits. The recorder may be nil.
-func (a *app) viewLive(ctx context.Context, f *fleet.Fleet, recorder *recording.Writer, options tui.Options) error {
+func (a *app) viewLive(ctx context.Context, f *fleet.Fleet, planner *actions.Planner, recorder *recording.Writer, options tui.Options) error {
 	// Only the screen says when to stop: Ctrl-C at a login prompt ends ctx, and not the view.
 	ctx = context.WithoutCancel(ctx)
 	// A wave of handshakes and lists takes every core, so the first frame goes first.
@@ -148,17 +148,14 @@ func (a *app) viewLive(ctx context.Context, f *fleet.Fleet, recorder *recording.
 		}
 	})
 	session.FollowShellActions(ctx)
+	// After an error, the planner keeps the contexts that it had.
+	session.FollowKubeconfig(ctx, func() { _ = planner.Reach(f.Kubeconfig, a.selection(), a.cluster.Contexts) })
 
-	planner := &latestPlanner{}
-	if planner.Store(new(options.Planner)); f.Kubeconfig != nil {
-		options.Planner = planner
+	if f.Kubeconfig == nil {
+		options.Label = "demo"
+	} else {
+		options.Open = launch.Viewer{ConnectionFlags: a.cluster.Args(), ReadOnly: a.readOnly()}.Command
 	}
-	session.FollowKubeconfig(ctx, func() {
-		if renewed, err := a.newPlanner(f.Kubeconfig, a.cluster.Contexts); err == nil {
-			planner.Store(&renewed)
-		}
-	})
-
 	options.Reconnect = func(name string) { session.Watcher.Reconnect(name) }
 	options.Events, options.Contexts, options.Wait, options.Publish = events, f.Names(), a.view.wait, session.Loop.Publish
 	options.Login = func(ctx context.Context, name string, stdin io.Reader, _, stderr io.Writer) error {
@@ -173,7 +170,7 @@ func (a *app) viewLive(ctx context.Context, f *fleet.Fleet, recorder *recording.
 	}
 	options.Namespace, options.Inventory = a.namespace(), session.Inventory
 	options.Changes, options.WhatIf = session.Inventory.Changes, session.WhatIf
-	options.Logs = f.Logs
+	options.Planner, options.Logs = planner, f.Logs
 	if recorder != nil {
 		options.Rewind = func() (*recording.Timeline, error) {
 			dir, err := recording.Dir()
@@ -184,4 +181,22 @@ func (a *app) viewLive(ctx context.Context, f *fleet.Fleet, recorder *recording.
 		}
 	}
 	return a.runScreen(ctx, options)
+}
+
+// runScreen shows the terminal UI as the flags and the configuration want it.
+func (a *app) runScreen(ctx context.Context, options tui.Options) error {
+	options.Theme, options.Keys, options.Muted = cmp.Or(a.screen.theme, a.config.Theme), a.config.Keys, a.config.Muted
+	options.ASCII, options.Bell = a.ascii(), a.either("bell", a.screen.bell, a.config.Bell)
+	options.NoMouse = a.either("no-mouse", a.screen.noMouse, a.config.NoMouse)
+	options.Warnings = a.Warnings
+	options.Aliases = map[string]string{}
+	for alias, context := range a.config.Aliases {
+		options.Aliases[context] = alias
+	}
+	options.Output, options.Mutes, options.Chronic = a.Out, a.config.Lasting, a.config.Thresholds.Chronic
+	if a.config.Lasting != nil {
+		a.config.Lasting.OnDamage(nil) // the screen says so itself
+	}
+	// The screen has its own handling of signals, since Ctrl-C at a login must not end it.
+	return tui.Run(context.WithoutCancel(ctx), options)
 }

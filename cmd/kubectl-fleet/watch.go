@@ -4,13 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/console"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/live"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/output/metrics"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/output/status"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/recorder"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/recording"
 )
 
 func newWatchCommand(a *app) *cobra.Command {
@@ -30,9 +36,8 @@ recorder to leave running, which pages through Prometheus.`,
 
   # Record for months, and serve metrics on 127.0.0.1:9797
   kubectl fleet watch --record-dir recordings --record-cap 5Gi --metrics 9797 > /dev/null`,
-		Args:              noArguments,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(cmd *cobra.Command, _ []string) error { return a.runWatch(cmd.Context(), output, unattended) },
+		Args: noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.runWatch(cmd.Context(), output, unattended) },
 	}
 	addChoice(cmd, &output, "output", "o", "Print events in this form", "text", "json")
 	a.addRecordFlag(cmd)
@@ -45,17 +50,17 @@ recorder to leave running, which pages through Prometheus.`,
 
 func (a *app) runWatch(ctx context.Context, output string, unattended recorderFlags) (err error) {
 	a.warnOfInterrupted()
-	f, err := a.realFleet()
+	f, err := a.realFleet(a.selection())
 	if err != nil {
 		return err
 	}
 	for _, path := range f.Kubeconfig.EmptyFiles() {
-		a.warn("the kubeconfig " + path + " is missing or empty, so no cluster of it is watched")
+		a.Warn("the kubeconfig " + path + " is missing or empty, so no cluster of it is watched")
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	outliveReaders()
-	afterReaderLeaves(a.Out, cancel)
+	console.OutliveReaders()
+	console.AfterReaderLeaves(a.Out, cancel)
 
 	recorder, err := a.startRecorder(ctx, unattended)
 	if err != nil {
@@ -80,8 +85,68 @@ func (a *app) runWatch(ctx context.Context, output string, unattended recorderFl
 		}
 		return write(events)
 	})
-	if err == nil || readerLeft(err) {
+	if err == nil || console.ReaderLeft(err) {
 		return nil
 	}
 	return fmt.Errorf("cannot print the events: %w", err)
+}
+
+// recorderFlags make watch an unattended recorder.
+type recorderFlags struct {
+	dir, cap, metrics string
+	limit             int
+}
+
+func (r *recorderFlags) addTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&r.dir, "record-dir", "", "Record into this `folder`, in files that rotate and are pruned")
+	flags.StringVar(&r.cap, "record-cap", "", "Keep --record-dir under this `size`, such as 5Gi (default 1Gi, or the last seven days if that is more)")
+	flags.StringVar(&r.metrics, "metrics", "", "Serve /metrics and /healthz at this `address`; a bare port binds to loopback")
+	flags.IntVar(&r.limit, "metrics-limit", metrics.DefaultLimit, "How many findings get a series of their own, worst first")
+	_ = cmd.MarkFlagDirname("record-dir")
+}
+
+func (a *app) startRecorder(ctx context.Context, flags recorderFlags) (_ *recorder.Recorder, err error) {
+	var listener net.Listener
+	switch {
+	case a.flags.Changed("metrics-limit") && (flags.limit < 1 || flags.metrics == ""):
+		return nil, errors.New("--metrics-limit takes a number above zero, and needs --metrics")
+	case a.flags.Changed("metrics"):
+		// This comes first, so that an address in use leaves no recording behind.
+		if listener, err = metrics.Listen(ctx, flags.metrics); err != nil {
+			return nil, fmt.Errorf("--metrics: %w", err)
+		}
+	}
+	writer, err := a.openWriter(flags)
+	if err != nil {
+		if listener != nil {
+			_ = listener.Close()
+		}
+		return nil, err
+	}
+	return recorder.Start(writer, listener, metrics.Options{Settings: a.config, Version: version(), Limit: flags.limit}, a.Tell), nil
+}
+
+// openWriter returns nil when no recording is asked for.
+func (a *app) openWriter(flags recorderFlags) (*recording.Writer, error) {
+	options := a.recordingOptions()
+	switch {
+	case a.flags.Changed("record-dir") && flags.dir == "":
+		return nil, errors.New("--record-dir needs a folder")
+	case flags.dir != "" && a.view.record != "":
+		return nil, errors.New("--record and --record-dir cannot be combined; use one of them")
+	case flags.dir == "" && flags.cap != "":
+		return nil, errors.New("--record-cap needs --record-dir")
+	case a.view.record != "":
+		return recording.Create(a.view.record, options)
+	case flags.dir == "":
+		return nil, nil
+	case flags.cap != "":
+		size, err := resource.ParseQuantity(flags.cap)
+		if err != nil || size.Value() < recording.LeastCap {
+			return nil, fmt.Errorf("--record-cap: want a size of 1Mi or more, such as 500Mi or 5Gi, not %q", flags.cap)
+		}
+		options.Cap, options.StrictCap = size.Value(), true
+	}
+	return recording.CreateIn(flags.dir, options)
 }

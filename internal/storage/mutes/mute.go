@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
@@ -110,4 +112,30 @@ func ParseLength(text string) (time.Duration, error) {
 		return 0, fmt.Errorf("want a length of time up to 366d, such as 30m, 8h or 7d, not %q", text)
 	}
 	return length, nil
+}
+
+var findingID = regexp.MustCompile(`^[0-9a-f]{16}$`)
+
+// ReasonNames lists the reasons that a mute can name.
+func ReasonNames() (names []string) {
+	for _, reason := range reasons.All() {
+		names = append(names, string(reason))
+	}
+	return names
+}
+
+// CheckTyped refuses the slips that would make a typed mute cover nothing, or too much. A stored
+// mute is not held to it, since its reason may be another release's.
+func (m *Mute) CheckTyped() error {
+	if m.Finding != "" && !findingID.MatchString(m.Finding) {
+		return fmt.Errorf(`%q is not a finding's ID, as "status -o json" gives it; for an object's name, use --name`, m.Finding)
+	}
+	if known := ReasonNames(); m.Reason != "" && !slices.Contains(known, string(m.Reason)) {
+		nearest, _ := words.Nearest(string(m.Reason), known)
+		return fmt.Errorf("unknown reason %q; the nearest valid one is %q", m.Reason, nearest)
+	}
+	if slices.ContainsFunc(m.Contexts, func(pattern string) bool { return strings.Trim(pattern, ", ") == "" }) {
+		return errors.New("--contexts is empty; leave it out to match everything")
+	}
+	return nil
 }

@@ -113,3 +113,18 @@ func Latest(dir string) ([]string, error) {
 	}
 	return runs[len(runs)-1].Paths, nil
 }
+
+// Find opens files and folders or, without any, every segment of the latest automatic recording.
+func Find(paths []string) (*Timeline, error) {
+	paths, err := Expand(paths)
+	if err == nil && len(paths) == 0 {
+		var dir string
+		if dir, err = Dir(); err == nil {
+			paths, err = Latest(dir)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Open(paths...)
+}

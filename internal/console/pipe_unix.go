@@ -1,6 +1,6 @@
 //go:build unix
 
-package main
+package console
 
 import (
 	"errors"
@@ -10,9 +10,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// afterReaderLeaves calls left when out is a pipe that loses its reader. A quiet fleet gives
+// AfterReaderLeaves calls left when out is a pipe that loses its reader. A quiet fleet gives
 // nothing to write, so "watch | grep -m1" would not end otherwise.
-func afterReaderLeaves(out io.Writer, left func()) {
+func AfterReaderLeaves(out io.Writer, left func()) {
 	file, ok := out.(*os.File)
 	if !ok {
 		return
@@ -33,4 +33,5 @@ func afterReaderLeaves(out io.Writer, left func()) {
 	}()
 }
 
-func readerLeft(err error) bool { return errors.Is(err, unix.EPIPE) }
+// ReaderLeft reports whether a write failed because its pipe has no reader.
+func ReaderLeft(err error) bool { return errors.Is(err, unix.EPIPE) }

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/output/rbac"
@@ -24,19 +27,17 @@ namespace, which cannot see nodes and volumes. Neither grants anything on Secret
   # The same for a team that has only its own namespace
   kubectl fleet rbac -n shop | kubectl apply -f -
   kubectl create rolebinding on-call -n shop --role ` + rbac.ClusterRole(false).Name + ` --group shop`,
-		Args:              noArguments,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		Annotations:       map[string]string{withoutConfig: "true"},
+		Args:        noArguments,
+		Annotations: map[string]string{withoutConfig: "true"},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			var role runtime.Object = rbac.ClusterRole(actions)
+			manifest, err := yaml.Marshal(rbac.ClusterRole(actions))
 			if cmd.Flags().Changed("namespace") {
 				// An empty -n, as from an unset variable, must not give a role for the whole cluster.
 				if err := kubeconfig.CheckNamespace(namespace); err != nil {
 					return err
 				}
-				role = rbac.Role(namespace, actions)
+				manifest, err = yaml.Marshal(rbac.Role(namespace, actions))
 			}
-			manifest, err := yaml.Marshal(role)
 			if err == nil {
 				_, err = a.Out.Write(manifest)
 			}
@@ -46,4 +47,33 @@ namespace, which cannot see nodes and volumes. Neither grants anything on Secret
 	cmd.Flags().BoolVar(&actions, "actions", false, "Also allow the actions, and undoing them")
 	cmd.Flags().StringVarP(&namespace, "namespace", "n", "", "Print a Role for the namespace with this `name`")
 	return cmd
+}
+
+// release is set by the linker in a release build.
+var release string
+
+// version is the release or, after "go build" or "go install", what Go stamped from the module or the checkout.
+func version() string {
+	if release != "" {
+		return release
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "v0.0.0-devel"
+}
+
+func (a *app) printVersion() error {
+	return a.Say(fmt.Sprintf("%s %s (%s, %s/%s)", displayName, version(), runtime.Version(), runtime.GOOS, runtime.GOARCH))
+}
+
+func newVersionCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:         "version",
+		Short:       "Print the plugin's version",
+		Example:     "  kubectl fleet version",
+		Args:        noArguments,
+		Annotations: map[string]string{withoutConfig: "true"},
+		RunE:        func(*cobra.Command, []string) error { return a.printVersion() },
+	}
 }

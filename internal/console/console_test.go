@@ -1,6 +1,6 @@
 //go:build unix
 
-package main
+package console
 
 import (
 	"io"
@@ -20,11 +20,10 @@ import (
 
 // crashUnderScreen is what the test's own binary does when it is started again.
 func crashUnderScreen(t *testing.T) {
-	a := &app{IOStreams: genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}}
-	logTo(a.ErrOut, 0)
-	_, err := a.claimTerminal()
-	controlplane.Must(t, err)
-	_, err = term.MakeRaw(int(os.Stdout.Fd()))
+	c := &Console{IOStreams: genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}}
+	c.LogTo(c.ErrOut)
+	controlplane.Must(t, c.ClaimTerminal())
+	_, err := term.MakeRaw(int(os.Stdout.Fd()))
 	controlplane.Must(t, err)
 	go func() {
 		defer crash.Guard()
