@@ -80,7 +80,7 @@ func (s *Service) diffed(slice *kinds.EndpointSlice) bool {
 
 // Counts reports whether a slice is in use, and is this Service's and not an earlier namesake's.
 func (s *Service) Counts(slice *kinds.EndpointSlice) bool {
-	return !slice.Deleting() && (s.Object == nil || slice.ServiceUID == "" || s.Object.UID == "" || slice.ServiceUID == s.Object.UID)
+	return !slice.Deleting() && (s.Object == nil || slice.ServiceUID == 0 || s.Object.UID == "" || slice.ServiceUID == kinds.Digest(s.Object.UID))
 }
 
 // Active reports whether there is a pod, and it is neither finished nor terminating.

@@ -150,14 +150,14 @@ func nodeEdits(old, current *kinds.Node) (made []event.Change) {
 		return made
 	}
 	if before, after := ChosenTaints(old), ChosenTaints(current); before != after {
-		made = append(made, event.Change{Field: event.FieldTaints, Before: before, After: after, Manager: current.Edits.Taints().Manager})
+		made = append(made, event.Change{Field: event.FieldTaints, Before: before, After: after, Manager: current.Tainted.Manager})
 	}
 	return made
 }
 
 // Cordon is the change that made a node unschedulable, or schedulable, without its time or object.
 func Cordon(node *kinds.Node) event.Change {
-	return event.Change{Field: event.FieldCordon, Before: strconv.FormatBool(!node.Unschedulable), After: strconv.FormatBool(node.Unschedulable), Manager: node.Edits.Cordon().Manager}
+	return event.Change{Field: event.FieldCordon, Before: strconv.FormatBool(!node.Unschedulable), After: strconv.FormatBool(node.Unschedulable), Manager: node.Cordoned.Manager}
 }
 
 // IsChosen is false for a taint that only mirrors a node's condition or its cordon.

@@ -1,7 +1,7 @@
 package kinds
 
 func init() {
-	declareJSON(APIServices, ResourceInfo{Group: "apiregistration.k8s.io", Plural: "apiservices", Kind: "APIService", Versions: v1, Access: Optional},
+	declareJSON(APIServices, ResourceInfo{Group: "apiregistration.k8s.io", Plural: "apiservices", Kind: "APIService", Access: Optional},
 		(*apiServiceJSON).slim)
 }
 
@@ -9,7 +9,7 @@ func init() {
 type APIService struct {
 	Meta
 	Backends
-	Edited    Edit
+	Edited
 	Available Condition
 }
 
@@ -32,6 +32,3 @@ func (o *apiServiceJSON) slim() *APIService {
 	}
 	return api
 }
-
-// LastEdit implements Frontend.
-func (api *APIService) LastEdit() Edit { return api.Edited }

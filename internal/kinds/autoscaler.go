@@ -9,8 +9,7 @@ import (
 )
 
 func init() {
-	declareTyped(AutoscalerStatuses, ResourceInfo{Plural: "configmaps", Kind: "ConfigMap", Versions: v1,
-		Namespaced: true, Namespace: "kube-system", Name: "cluster-autoscaler-status", Access: OnDemand}, (*Converter).autoscalerStatus, allFields)
+	declareConfigMap(AutoscalerStatuses, Key{"kube-system", "cluster-autoscaler-status"}, OnDemand, (*Converter).autoscalerStatus)
 	declareJSON(NodeClaims, ResourceInfo{Group: "karpenter.sh", Plural: "nodeclaims", Kind: "NodeClaim", Versions: []string{"v1", "v1beta1"},
 		Custom: true, Access: OnDemand}, (*nodeClaimJSON).slim)
 }

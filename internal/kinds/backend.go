@@ -17,7 +17,7 @@ type Frontend interface {
 	LastEdit() Edit
 }
 
-// Backends makes the type that embeds it a Frontend.
+// Backends makes a type that embeds it, and Edited, a Frontend.
 type Backends []BackendRef
 
 // BackendRefs implements Frontend.

@@ -2,7 +2,10 @@ package kinds
 
 import (
 	"hash/maphash"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,20 +17,24 @@ import (
 const maxMessage = 1024
 
 // Converter makes slim objects from API objects, and lets them share repeated values. Its memory
-// is fixed. It is not safe for concurrent use.
+// is bounded. It is not safe for concurrent use.
 //
 // A slim object may keep the maps and slices of its source, so give each source its own.
 type Converter struct {
-	seed    maphash.Seed
-	strings [512]string
+	strings []string
+	misses  int
 	// Lists are sorted by name, so replicas follow each other and a small table finds most of them.
 	shapes [64]*Shape
+	// ports are those of the last Service.
+	ports  []Port
 	packed []byte
-	ports  []NamedPort
 }
 
+// A fleet has thousands of Converters, and most see few objects, so the table of strings starts small. Both sizes are powers of two.
+const fewStrings, manyStrings = 16, 512
+
 // NewConverter returns a Converter.
-func NewConverter() *Converter { return &Converter{seed: maphash.MakeSeed()} }
+func NewConverter() *Converter { return &Converter{strings: make([]string, fewStrings)} }
 
 // FromJSON converts one encoded object.
 func (c *Converter) FromJSON(r Resource, data []byte) (Object, error) {
@@ -42,11 +49,27 @@ func (c *Converter) share(s string) string {
 	if s == "" {
 		return ""
 	}
-	slot := &c.strings[maphash.String(c.seed, s)%uint64(len(c.strings))]
+	slot := c.slot(maphash.String(digestSeed, s))
 	if *slot != s {
 		*slot = s
+		c.misses++
 	}
 	return *slot
+}
+
+func (c *Converter) slot(hash uint64) *string {
+	if c.misses == 4*fewStrings && len(c.strings) == fewStrings {
+		c.strings = make([]string, manyStrings)
+	}
+	return &c.strings[hash&uint64(len(c.strings)-1)]
+}
+
+// shareSlice returns held if it equals items, and otherwise a copy of them, so that items can stay on the stack.
+func shareSlice[T comparable](held, items []T) []T {
+	if slices.Equal(held, items) {
+		return held
+	}
+	return slices.Clip(append([]T(nil), items...))
 }
 
 func (c *Converter) labels(labels map[string]string) Labels {
@@ -56,9 +79,10 @@ func (c *Converter) labels(labels map[string]string) Labels {
 
 // sharePacked is share for the bytes in c.packed.
 func (c *Converter) sharePacked() string {
-	slot := &c.strings[maphash.Bytes(c.seed, c.packed)%uint64(len(c.strings))]
+	slot := c.slot(maphash.Bytes(digestSeed, c.packed))
 	if *slot != string(c.packed) {
 		*slot = string(c.packed)
+		c.misses++
 	}
 	return *slot
 }
@@ -79,6 +103,18 @@ func (c *Converter) meta(m *metav1.ObjectMeta) Meta {
 	return meta
 }
 
+func (c *Converter) owner(reference *metav1.OwnerReference) Owner {
+	if reference == nil {
+		return Owner{}
+	}
+	return Owner{Kind: c.share(reference.Kind), Name: c.share(reference.Name)}
+}
+
+// conditionOf takes the fields of a condition, of which each API has a type of its own.
+func conditionOf[Type, Status ~string](conditionType Type, status Status, reason, text string, since metav1.Time) Condition {
+	return Condition{Type: string(conditionType), Status: metav1.ConditionStatus(status), Reason: reason, Message: message(text), Since: TimeOf(since.Time)}
+}
+
 // message is the one way in for a cluster's free text.
 func message(text string) string {
 	// A credential that is cut in two would not be recognised, so more is masked than is kept.
@@ -96,4 +132,15 @@ func protocolOf(p corev1.Protocol) corev1.Protocol {
 		return corev1.ProtocolTCP
 	}
 	return p
+}
+
+var kubeletPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/kubelet/(pods|plugins)/[\w.~/-]+`) })
+
+// storageError is message for a text that may come from a mount. That repeats the kubelet's long paths,
+// and says what went wrong only at its end, which must not be what is cut off.
+func storageError(text string) string {
+	if len(text) > maxMessage {
+		text = kubeletPath().ReplaceAllString(text, "/kubelet/$1/…")
+	}
+	return message(text)
 }

@@ -6,9 +6,9 @@ import (
 )
 
 func init() {
-	declareTyped(CSINodes, ResourceInfo{Group: "storage.k8s.io", Plural: "csinodes", Kind: "CSINode", Versions: v1, Access: OnDemand},
+	declareTyped(CSINodes, ResourceInfo{Group: "storage.k8s.io", Plural: "csinodes", Kind: "CSINode", Access: OnDemand},
 		(*Converter).csiNode, allFields)
-	declareTyped(CSIDrivers, ResourceInfo{Group: "storage.k8s.io", Plural: "csidrivers", Kind: "CSIDriver", Versions: v1, Access: OnDemand},
+	declareTyped(CSIDrivers, ResourceInfo{Group: "storage.k8s.io", Plural: "csidrivers", Kind: "CSIDriver", Access: OnDemand},
 		(*Converter).csiDriver, allFields)
 }
 

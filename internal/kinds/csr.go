@@ -9,7 +9,7 @@ import (
 
 func init() {
 	declareJSON(CSRs, ResourceInfo{Group: "certificates.k8s.io", Plural: "certificatesigningrequests", Short: "csr", Kind: "CertificateSigningRequest",
-		Versions: v1, Access: OnDemand}, (*csrJSON).slim)
+		Access: OnDemand}, (*csrJSON).slim)
 }
 
 // CSR is a CertificateSigningRequest. Neither the request nor the certificate is kept.

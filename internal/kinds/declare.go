@@ -31,18 +31,17 @@ type Protobuf struct {
 	Mask func() *mask.Mask
 }
 
-// What converters read of an object's metadata.
-var (
-	identityFields = []string{"Name", "Namespace", "UID", "ResourceVersion", "CreationTimestamp", "DeletionTimestamp", "DeletionGracePeriodSeconds"}
-	ownerFields    = mask.Only("Kind", "Name", "UID", "Controller")
-	bareMeta       = mask.Only(identityFields...)
-	labelMeta      = mask.Within(mask.Fields{"Labels": nil, "OwnerReferences": ownerFields}, identityFields...)
-	fullMeta       = mask.Within(mask.Fields{"Labels": nil, "OwnerReferences": ownerFields, "Finalizers": nil, "Generation": nil, "ManagedFields": editFields,
-		"Annotations": mask.EntriesBut(corev1.LastAppliedConfigAnnotation)}, identityFields...)
-
-	conditionFields = mask.Only("Type", "Status", "Reason", "Message", "LastTransitionTime")
+// These are parts of masks, as mask.For takes them.
+const (
+	// identityMeta is kept of every kind.
+	identityMeta = "ObjectMeta{Name Namespace UID ResourceVersion CreationTimestamp DeletionTimestamp DeletionGracePeriodSeconds} "
+	labelMeta    = "ObjectMeta{Labels} "
+	ownerMeta    = "ObjectMeta{OwnerReferences{Kind Name UID Controller}} "
+	editMeta     = "ObjectMeta{Generation ManagedFields{Manager Subresource Time}} "
+	fullMeta     = labelMeta + ownerMeta + editMeta + "ObjectMeta{Finalizers Annotations[!" + corev1.LastAppliedConfigAnnotation + "]} "
 	// allFields is for kinds that are few or small. It drops only the field lists of managedFields, and the last applied configuration.
-	allFields = mask.AllWith(mask.Fields{"ObjectMeta": fullMeta})
+	allFields       = "* " + fullMeta
+	conditionFields = "{Type Status Reason Message LastTransitionTime}"
 )
 
 // declareTyped declares a resource that is read as protobuf. A test fails if convert reads a field
@@ -50,11 +49,11 @@ var (
 func declareTyped[T any, API interface {
 	*T
 	Typed
-}, Slim Object](r Resource, info ResourceInfo, convert func(*Converter, API) Slim, fields *mask.Selection) {
+}, Slim Object](r Resource, info ResourceInfo, convert func(*Converter, API) Slim, fields string) {
 	info.Protobuf = &Protobuf{
 		New:     func() Typed { return API(new(T)) },
 		Convert: func(c *Converter, typed Typed) Object { return convert(c, typed.(API)) },
-		Mask:    mask.For[T](fields),
+		Mask:    mask.For[T](identityMeta + fields),
 	}
 	info.fromJSON = func(c *Converter, data []byte) (Object, error) {
 		typed := API(new(T))
@@ -64,6 +63,11 @@ func declareTyped[T any, API interface {
 		return convert(c, typed), nil
 	}
 	declare(r, info)
+}
+
+// declareConfigMap declares one ConfigMap whose data is parsed.
+func declareConfigMap[Slim Object](r Resource, key Key, access Access, convert func(*Converter, *corev1.ConfigMap) Slim) {
+	declareTyped(r, ResourceInfo{Plural: "configmaps", Kind: "ConfigMap", Namespaced: true, Namespace: key.Namespace, Name: key.Name, Access: access}, convert, allFields)
 }
 
 // declareJSON declares a resource whose Go type we do not depend on: a custom one, or a built-in
@@ -91,6 +95,9 @@ func declareJSON[T any, API interface {
 func declare(r Resource, info ResourceInfo) {
 	if Resources[r].Plural != "" {
 		panic("kinds: " + info.Plural + " is declared with the constant of " + Resources[r].Plural)
+	}
+	if info.Versions == nil {
+		info.Versions = []string{"v1"}
 	}
 	Resources[r] = info
 }

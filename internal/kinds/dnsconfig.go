@@ -18,8 +18,7 @@ func init() {
 		NodeLocalDNSConfigs:  {"kube-system", "node-local-dns"},
 		KubesprayDNSConfigs:  {"kube-system", "nodelocaldns"},
 	} {
-		declareTyped(r, ResourceInfo{Plural: "configmaps", Kind: "ConfigMap", Versions: v1,
-			Namespaced: true, Namespace: key.Namespace, Name: key.Name, Access: OnDemand}, (*Converter).dnsConfig, allFields)
+		declareConfigMap(r, key, OnDemand, (*Converter).dnsConfig)
 	}
 }
 

@@ -2,8 +2,6 @@ package kinds
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds/mask"
 )
 
 // Edit is the latest write to an object, apart from its status. It has been as it is since At, which is zero when
@@ -13,7 +11,11 @@ type Edit struct {
 	Manager string
 }
 
-var editFields = mask.Only("Manager", "Subresource", "Time")
+// Edited is embedded in a kind, which thereby has the method LastEdit.
+type Edited = Edit
+
+// LastEdit lets an object's Edit be read without knowing its kind.
+func (e Edit) LastEdit() Edit { return e }
 
 func (c *Converter) lastEdit(m *metav1.ObjectMeta) Edit {
 	edit := lastEdit(m)
@@ -60,15 +62,3 @@ func LastEdit(object Object) Edit {
 	}
 	return Edit{}
 }
-
-// LastEdit is its Edited.
-func (s *Service) LastEdit() Edit { return s.Edited }
-
-// LastEdit is its Edited.
-func (w *Workload) LastEdit() Edit { return w.Edited }
-
-// LastEdit is its Edited.
-func (m *ConfigMap) LastEdit() Edit { return m.Edited }
-
-// LastEdit is its Edited.
-func (p *NetworkPolicy) LastEdit() Edit { return p.Edited }

@@ -2,19 +2,17 @@ package kinds
 
 import (
 	"cmp"
-	"hash/maphash"
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
-
-	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds/mask"
 )
 
 func init() {
-	declareTyped(EndpointSlices, ResourceInfo{Group: "discovery.k8s.io", Plural: "endpointslices", Kind: "EndpointSlice", Versions: v1,
+	declareTyped(EndpointSlices, ResourceInfo{Group: "discovery.k8s.io", Plural: "endpointslices", Kind: "EndpointSlice",
 		Namespaced: true},
 		(*Converter).EndpointSlice, endpointSliceFields)
 }
@@ -24,9 +22,10 @@ type EndpointSlice struct {
 	Meta
 	// Changed is when it was last written, or zero if nothing says.
 	Changed Time
-	// Service is the label kubernetes.io/service-name, and ServiceUID that of the owning Service, if any.
-	Service, ServiceUID string
-	ManagedBy           string
+	// Service is the label kubernetes.io/service-name, and ServiceUID a Digest of the owning Service's, if any.
+	Service    string
+	ServiceUID uint64
+	ManagedBy  string
 	// Imports and SourceCluster are the multi-cluster service-name and source-cluster labels.
 	Imports, SourceCluster string
 	// Family is both when the slice does not say which.
@@ -38,6 +37,12 @@ type EndpointSlice struct {
 	Ports []NamedPort
 	// Copy is set on a slice that a multi-cluster controller wrote.
 	Copy *SliceCopy
+}
+
+// NamedPort is a port of a slice.
+type NamedPort struct {
+	Name     string
+	Protocol corev1.Protocol
 }
 
 // SliceCopy is what only an imported slice has.
@@ -69,24 +74,10 @@ type Endpoint struct {
 	Ready, Serving, Terminating bool
 }
 
-var digestSeed = maphash.MakeSeed()
-
-// Digest stands for a UID within this process. That of no UID is 0.
-func Digest(uid string) uint64 {
-	if uid == "" {
-		return 0
-	}
-	return maphash.String(digestSeed, uid)
-}
-
 const globalnetAnnotation = "lighthouse.submariner.io/globalnet-enabled"
 
-var endpointSliceFields = mask.Within(mask.Fields{
-	"ObjectMeta": mask.Within(mask.Fields{"Labels": nil, "OwnerReferences": ownerFields, "ManagedFields": editFields, "Generation": nil,
-		"Annotations": mask.Entries(globalnetAnnotation)}, identityFields...),
-	"Endpoints": mask.Within(mask.Fields{"TargetRef": mask.Only("Kind", "Name", "UID")}, "Addresses", "Conditions", "NodeName"),
-	"Ports":     mask.Only("Name", "Protocol"),
-}, "AddressType")
+const endpointSliceFields = labelMeta + ownerMeta + editMeta + `ObjectMeta{Annotations[` + globalnetAnnotation + `]}
+	AddressType Ports{Name Protocol} Endpoints{Addresses Conditions NodeName TargetRef{Kind Name UID}}`
 
 // EndpointSlice converts a slice.
 func (c *Converter) EndpointSlice(s *discoveryv1.EndpointSlice) *EndpointSlice {
@@ -100,7 +91,7 @@ func (c *Converter) EndpointSlice(s *discoveryv1.EndpointSlice) *EndpointSlice {
 		Family:        cmp.Or(familyNamed(string(s.AddressType)), IPv4|IPv6),
 	}
 	if owner := metav1.GetControllerOfNoCopy(s); owner != nil && owner.Kind == "Service" {
-		slice.ServiceUID = string(owner.UID)
+		slice.ServiceUID = Digest(string(owner.UID))
 	}
 	// Before 1.15, Karmada leaves out the label, and only the names tell.
 	if slice.ManagedBy == "" && strings.HasPrefix(s.Name, "imported-") && strings.HasPrefix(slice.Service, "derived-") {

@@ -5,12 +5,10 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds/mask"
 )
 
 func init() {
-	declareTyped(Events, ResourceInfo{Plural: "events", Kind: "Event", Versions: v1, Namespaced: true},
+	declareTyped(Events, ResourceInfo{Plural: "events", Kind: "Event", Namespaced: true},
 		(*Converter).Event, eventFields)
 }
 
@@ -44,8 +42,7 @@ func UnwatchedEventReasons(needed []string) []string {
 	return slices.DeleteFunc(slices.Clone(NoisyEventReasons), func(reason string) bool { return slices.Contains(needed, reason) })
 }
 
-var eventFields = mask.Within(mask.Fields{"ObjectMeta": bareMeta, "InvolvedObject": mask.Only("Kind", "Namespace", "Name", "UID", "FieldPath"), "Source": mask.Only("Host")},
-	"Reason", "Message", "Type", "Count", "FirstTimestamp", "LastTimestamp", "EventTime", "Series")
+const eventFields = "InvolvedObject{Kind Namespace Name UID FieldPath} Source{Host} Reason Message Type Count FirstTimestamp LastTimestamp EventTime Series"
 
 // Event converts an Event.
 func (c *Converter) Event(e *corev1.Event) *CoreEvent {

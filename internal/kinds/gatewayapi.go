@@ -66,12 +66,9 @@ func (o *apiGatewayJSON) slim() *APIGateway {
 type Route struct {
 	Meta
 	Backends
-	Edited  Edit
+	Edited
 	Parents []RouteParent
 }
-
-// LastEdit implements Frontend.
-func (r *Route) LastEdit() Edit { return r.Edited }
 
 // RouteParent is something that a route asks to attach to, with what its controller answered.
 type RouteParent struct {

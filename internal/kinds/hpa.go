@@ -25,9 +25,5 @@ type hpaJSON struct {
 }
 
 func (o *hpaJSON) slim() *HPA {
-	hpa := &HPA{Meta: o.meta(), Target: o.Spec.ScaleTargetRef, WakesFromZero: ptr.Deref(o.Spec.MinReplicas, 1) == 0}
-	for _, owner := range o.Metadata.OwnerReferences {
-		hpa.WakesFromZero = hpa.WakesFromZero || owner.Kind == "ScaledObject"
-	}
-	return hpa
+	return &HPA{Meta: o.meta(), Target: o.Spec.ScaleTargetRef, WakesFromZero: ptr.Deref(o.Spec.MinReplicas, 1) == 0 || o.hasOwner("ScaledObject")}
 }

@@ -12,14 +12,16 @@ import (
 )
 
 func init() {
-	declareTyped(Ingresses, ResourceInfo{Group: "networking.k8s.io", Plural: "ingresses", Kind: "Ingress", Versions: v1, Namespaced: true},
+	declareTyped(Ingresses, ResourceInfo{Group: "networking.k8s.io", Plural: "ingresses", Kind: "Ingress", Namespaced: true},
 		(*Converter).Ingress, allFields)
+	declareTyped(IngressClasses, ResourceInfo{Group: "networking.k8s.io", Plural: "ingressclasses", Kind: "IngressClass", Access: Optional},
+		(*Converter).ingressClass, allFields)
 }
 
 // Ingress holds the Services that an Ingress sends to.
 type Ingress struct {
 	Meta
-	Edited Edit
+	Edited
 	Backends
 	// Class is spec.ingressClassName. AnnotatedClass is the older annotation, which needs no IngressClass.
 	Class, AnnotatedClass string
@@ -54,9 +56,6 @@ func (c *Converter) Ingress(in *networkingv1.Ingress) *Ingress {
 	return ingress
 }
 
-// LastEdit implements Frontend.
-func (in *Ingress) LastEdit() Edit { return in.Edited }
-
 // AddBackend is for an Ingress that is still being made.
 func (in *Ingress) AddBackend(service string, port int32, portName, via string) {
 	// The AWS Load Balancer Controller reads such a backend as the name of an annotation.
@@ -86,4 +85,17 @@ func (in *Ingress) addForwarded(annotation, portName, via string) {
 			in.AddBackend(target.ServiceName, port.IntVal, port.StrVal, via)
 		}
 	}
+}
+
+// IngressClass names an ingress controller.
+type IngressClass struct {
+	Meta
+	Default    bool
+	Controller string
+	Labels     Labels
+}
+
+func (c *Converter) ingressClass(class *networkingv1.IngressClass) *IngressClass {
+	return &IngressClass{Meta: c.meta(&class.ObjectMeta), Controller: class.Spec.Controller, Labels: c.labels(class.Labels),
+		Default: class.Annotations[networkingv1.AnnotationIsDefaultIngressClass] == "true"}
 }

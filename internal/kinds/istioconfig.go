@@ -12,10 +12,8 @@ import (
 )
 
 func init() {
-	for r, name := range map[Resource]string{IstioRoots: "istio-ca-root-cert", IstioMeshConfigs: "istio"} {
-		declareTyped(r, ResourceInfo{Plural: "configmaps", Kind: "ConfigMap", Versions: v1,
-			Namespaced: true, Namespace: "istio-system", Name: name, Access: OnDemand}, (*Converter).meshTrust, allFields)
-	}
+	declareConfigMap(IstioRoots, Key{"istio-system", "istio-ca-root-cert"}, OnDemand, (*Converter).meshTrust)
+	declareConfigMap(IstioMeshConfigs, Key{"istio-system", "istio"}, OnDemand, (*Converter).meshTrust)
 }
 
 // MeshTrust is what one of Istio's ConfigMaps says about whom the cluster's proxies trust.

@@ -5,20 +5,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
-
-	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds/mask"
 )
 
 func init() {
-	declareTyped(Jobs, ResourceInfo{Group: "batch", Plural: "jobs", Kind: "Job", Versions: v1, Namespaced: true, Access: Optional},
-		(*Converter).job, mask.Within(mask.Fields{
-			"ObjectMeta": mask.Within(mask.Fields{"OwnerReferences": ownerFields}, identityFields...),
-			"Spec":       mask.Only("Suspend"), "Status": mask.Within(mask.Fields{"Conditions": conditionFields}, "Active"),
-		}))
-	declareTyped(CronJobs, ResourceInfo{Group: "batch", Plural: "cronjobs", Short: "cj", Kind: "CronJob", Versions: v1, Namespaced: true, Access: Optional},
-		(*Converter).cronJob, mask.Within(mask.Fields{
-			"ObjectMeta": bareMeta, "Spec": mask.Only("Suspend", "Schedule"), "Status": mask.Only("LastScheduleTime", "LastSuccessfulTime"),
-		}))
+	declareTyped(Jobs, ResourceInfo{Group: "batch", Plural: "jobs", Kind: "Job", Namespaced: true, Access: Optional},
+		(*Converter).job, ownerMeta+"Spec{Suspend} Status{Active Conditions"+conditionFields+"}")
+	declareTyped(CronJobs, ResourceInfo{Group: "batch", Plural: "cronjobs", Short: "cj", Kind: "CronJob", Namespaced: true, Access: Optional},
+		(*Converter).cronJob, "Spec{Suspend Schedule} Status{LastScheduleTime LastSuccessfulTime}")
 }
 
 // Job is one run of work that ends.
@@ -33,17 +26,14 @@ type Job struct {
 
 func (c *Converter) job(j *batchv1.Job) *Job {
 	job := &Job{Meta: c.meta(&j.ObjectMeta), Active: j.Status.Active, Suspended: ptr.Deref(j.Spec.Suspend, false)}
-	if owner := metav1.GetControllerOfNoCopy(j); owner != nil {
-		job.Owner = Owner{Kind: c.share(owner.Kind), Name: c.share(owner.Name)}
-	}
+	job.Owner = c.owner(metav1.GetControllerOfNoCopy(j))
 	for _, condition := range j.Status.Conditions {
 		switch {
 		case condition.Status != corev1.ConditionTrue:
 		case condition.Type == batchv1.JobComplete:
 			job.Complete = true
 		case condition.Type == batchv1.JobFailed:
-			job.Failure = &Condition{Type: string(condition.Type), Status: metav1.ConditionTrue, Reason: condition.Reason,
-				Message: message(condition.Message), Since: TimeOf(condition.LastTransitionTime.Time)}
+			job.Failure = new(conditionOf(condition.Type, condition.Status, condition.Reason, condition.Message, condition.LastTransitionTime))
 		}
 	}
 	return job

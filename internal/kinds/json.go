@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,7 +21,7 @@ type jsonObject struct {
 		Generation                            int64
 		ManagedFields                         []struct{ Manager, Subresource, Time looseText }
 		Finalizers                            []string
-		OwnerReferences                       []struct{ Kind, Name string }
+		OwnerReferences                       []struct{ Kind string }
 	}
 }
 
@@ -32,6 +33,10 @@ func (o *jsonObject) meta() Meta {
 		Created: o.Metadata.CreationTimestamp.time(),
 		Deleted: o.Metadata.DeletionTimestamp.time(),
 	}
+}
+
+func (o *jsonObject) hasOwner(kind string) bool {
+	return slices.Contains(o.Metadata.OwnerReferences, struct{ Kind string }{kind})
 }
 
 // jsonConditions is a status.conditions.

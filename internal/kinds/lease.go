@@ -5,17 +5,15 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	"k8s.io/utils/ptr"
-
-	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds/mask"
 )
 
 func init() {
-	declareTyped(NodeLeases, ResourceInfo{Group: "coordination.k8s.io", Plural: "leases", Kind: "Lease", Versions: v1,
+	declareTyped(NodeLeases, ResourceInfo{Group: "coordination.k8s.io", Plural: "leases", Kind: "Lease",
 		Namespaced: true, Namespace: "kube-node-lease"},
-		(*Converter).Lease, leaseFields)
-	declareTyped(ControllerLeases, ResourceInfo{Group: "coordination.k8s.io", Plural: "leases", Kind: "Lease", Versions: v1,
+		(*Converter).Lease, "Spec")
+	declareTyped(ControllerLeases, ResourceInfo{Group: "coordination.k8s.io", Plural: "leases", Kind: "Lease",
 		Namespaced: true, Namespace: "kube-system", Name: "kube-controller-manager"},
-		(*Converter).Lease, leaseFields)
+		(*Converter).Lease, "Spec")
 }
 
 // Lease is a node's heartbeat, or the controller manager's.
@@ -30,8 +28,6 @@ type Lease struct {
 
 // Corrected is the latest that the renewal can really have been.
 func (l *Lease) Corrected() time.Time { return l.Renewed.Add(-l.Ahead) }
-
-var leaseFields = mask.Within(mask.Fields{"ObjectMeta": bareMeta}, "Spec")
 
 // Lease converts a Lease.
 func (c *Converter) Lease(l *coordinationv1.Lease) *Lease {

@@ -7,9 +7,9 @@ func init() {
 		Namespaced: true, Custom: true}, (*memberJSON).slim)
 	declareJSON(KarmadaClusters, ResourceInfo{Group: "cluster.karmada.io", Plural: "clusters", Kind: "Cluster", Versions: []string{"v1alpha1"},
 		Custom: true, Access: Optional}, (*memberJSON).slim)
-	declareJSON(ManagedClusters, ResourceInfo{Group: "cluster.open-cluster-management.io", Plural: "managedclusters", Kind: "ManagedCluster", Versions: v1,
+	declareJSON(ManagedClusters, ResourceInfo{Group: "cluster.open-cluster-management.io", Plural: "managedclusters", Kind: "ManagedCluster",
 		Custom: true, Access: Optional}, (*memberJSON).slim)
-	declareJSON(Klusterlets, ResourceInfo{Group: "operator.open-cluster-management.io", Plural: "klusterlets", Kind: "Klusterlet", Versions: v1,
+	declareJSON(Klusterlets, ResourceInfo{Group: "operator.open-cluster-management.io", Plural: "klusterlets", Kind: "Klusterlet",
 		Custom: true, Access: Optional}, (*memberJSON).slim)
 }
 

@@ -1,7 +1,10 @@
 package kinds
 
 import (
+	"cmp"
 	"hash/fnv"
+	"hash/maphash"
+	"iter"
 	"slices"
 	"strconv"
 	"time"
@@ -102,3 +105,26 @@ func (c Condition) True() bool { return c.Status == metav1.ConditionTrue }
 
 // False reports whether the status is "False".
 func (c Condition) False() bool { return c.Status == metav1.ConditionFalse }
+
+// Compare orders keys by namespace, and then by name.
+func (k Key) Compare(other Key) int {
+	return cmp.Or(cmp.Compare(k.Namespace, other.Namespace), cmp.Compare(k.Name, other.Name))
+}
+
+// ByName gives objects in a fixed order, so that the same state is always put in the same words.
+func ByName[T Object](objects iter.Seq[T]) []T {
+	return slices.SortedFunc(objects, func(a, b T) int { return a.Metadata().Compare(b.Metadata().Key) })
+}
+
+// Labelled is an object that keeps its labels, and so can be fetched by selector.
+type Labelled interface{ OwnLabels() Labels }
+
+var digestSeed = maphash.MakeSeed()
+
+// Digest stands for a UID within this process. That of no UID is 0.
+func Digest(uid string) uint64 {
+	if uid == "" {
+		return 0
+	}
+	return maphash.String(digestSeed, uid)
+}

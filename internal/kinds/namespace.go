@@ -2,13 +2,11 @@ package kinds
 
 import (
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds/mask"
 )
 
 func init() {
-	declareTyped(Namespaces, ResourceInfo{Plural: "namespaces", Kind: "Namespace", Versions: v1, Access: Optional},
-		(*Converter).Namespace, mask.Within(mask.Fields{"ObjectMeta": labelMeta}))
+	declareTyped(Namespaces, ResourceInfo{Plural: "namespaces", Kind: "Namespace", Access: Optional},
+		(*Converter).Namespace, labelMeta)
 }
 
 // Namespace is there to be looked up: a cluster imports only into the namespaces it has.

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds/mask"
 )
 
 // Network is what a pod template says about the requests that its pods make and take.
@@ -44,13 +42,6 @@ func (n *Network) Settings() UnusualNetwork {
 	}
 	return *n.Unusual
 }
-
-var (
-	networkContainerFields = mask.Within(mask.Fields{"Env": mask.Only("Name", "Value"), "EnvFrom": mask.Only(), "Ports": mask.Only("ContainerPort"),
-		"ReadinessProbe": mask.Only(), "Lifecycle": mask.Within(mask.Fields{"PreStop": mask.Only()})},
-		"Name", "Image", "Command", "Args", "RestartPolicy")
-	networkSpecFields = []string{"HostNetwork", "HostAliases", "DNSPolicy", "DNSConfig"}
-)
 
 func (c *Converter) network(namespace string, spec *corev1.PodSpec) Network {
 	n, u := Network{HostNetwork: spec.HostNetwork, Unprobed: true, NoPreStop: true}, UnusualNetwork{}

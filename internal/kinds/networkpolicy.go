@@ -12,13 +12,13 @@ import (
 )
 
 func init() {
-	declareTyped(NetworkPolicies, ResourceInfo{Group: "networking.k8s.io", Plural: "networkpolicies", Short: "netpol", Kind: "NetworkPolicy", Versions: v1,
+	declareTyped(NetworkPolicies, ResourceInfo{Group: "networking.k8s.io", Plural: "networkpolicies", Short: "netpol", Kind: "NetworkPolicy",
 		Namespaced: true, Access: Optional}, (*Converter).NetworkPolicy, allFields)
 	for r, info := range map[Resource]ResourceInfo{
 		CiliumPolicies:        {Group: "cilium.io", Plural: "ciliumnetworkpolicies", Kind: "CiliumNetworkPolicy", Versions: []string{"v2"}, Namespaced: true},
 		CiliumClusterPolicies: {Group: "cilium.io", Plural: "ciliumclusterwidenetworkpolicies", Kind: "CiliumClusterwideNetworkPolicy", Versions: []string{"v2"}},
-		CalicoPolicies:        {Group: "crd.projectcalico.org", Plural: "networkpolicies", Kind: "NetworkPolicy", Versions: v1, Namespaced: true},
-		CalicoGlobalPolicies:  {Group: "crd.projectcalico.org", Plural: "globalnetworkpolicies", Kind: "GlobalNetworkPolicy", Versions: v1},
+		CalicoPolicies:        {Group: "crd.projectcalico.org", Plural: "networkpolicies", Kind: "NetworkPolicy", Namespaced: true},
+		CalicoGlobalPolicies:  {Group: "crd.projectcalico.org", Plural: "globalnetworkpolicies", Kind: "GlobalNetworkPolicy"},
 		AntreaClusterPolicies: {Group: "crd.antrea.io", Plural: "clusternetworkpolicies", Kind: "ClusterNetworkPolicy", Versions: []string{"v1beta1"}},
 		AdminPolicies:         {Group: "policy.networking.k8s.io", Plural: "adminnetworkpolicies", Kind: "AdminNetworkPolicy", Versions: []string{"v1alpha1"}},
 	} {
@@ -49,8 +49,8 @@ func (d Direction) String() string { return [...]string{"ingress", "egress"}[d] 
 // NetworkPolicy limits the connections of the pods that it selects.
 type NetworkPolicy struct {
 	Meta
-	Edited Edit
-	Pods   labels.Selector
+	Edited
+	Pods labels.Selector
 	// Isolates and Rules are indexed by Direction.
 	Isolates [2]bool
 	Rules    [2][]PolicyRule

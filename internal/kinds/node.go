@@ -1,17 +1,16 @@
 package kinds
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds/mask"
 )
 
 func init() {
-	declareTyped(Nodes, ResourceInfo{Plural: "nodes", Kind: "Node", Versions: v1},
+	declareTyped(Nodes, ResourceInfo{Plural: "nodes", Kind: "Node"},
 		(*Converter).Node, nodeFields)
 }
 
@@ -21,7 +20,8 @@ type Node struct {
 	Labels        Labels
 	Taints        []corev1.Taint
 	Unschedulable bool
-	Edits         *NodeEdits
+	// Cordoned and Tainted say who did that, and when.
+	Cordoned, Tainted Edit
 	// Conditions holds Ready, any other that is True, and those like KernelReady that are False.
 	Conditions  Conditions
 	Allocatable Amount
@@ -71,11 +71,9 @@ func (n *Node) Zone() string {
 	return ""
 }
 
-var nodeFields = mask.Within(mask.Fields{
-	"ObjectMeta": nodeMeta,
-	"Status": mask.Within(mask.Fields{"NodeInfo": mask.Only("BootID", "SystemUUID", "ContainerRuntimeVersion", "OSImage", "KernelVersion", "KubeletVersion"),
-		"Conditions": conditionFields}, "Allocatable", "VolumesAttached"),
-}, "Spec")
+// nodeFields has the field lists of managedFields too, since many managers write to a node, and only those tell them apart.
+const nodeFields = fullMeta + `ObjectMeta{ManagedFields{FieldsV1}} Spec Status{Allocatable VolumesAttached Conditions` + conditionFields + `
+	NodeInfo{BootID SystemUUID ContainerRuntimeVersion OSImage KernelVersion KubeletVersion}}`
 
 // Node converts a node.
 func (c *Converter) Node(n *corev1.Node) *Node {
@@ -86,7 +84,6 @@ func (c *Converter) Node(n *corev1.Node) *Node {
 		Labels:           c.labels(n.Labels),
 		Taints:           n.Spec.Taints,
 		Unschedulable:    n.Spec.Unschedulable,
-		Edits:            c.nodeEdits(n),
 		Allocatable:      amountOf(n.Status.Allocatable),
 		MaxPods:          n.Status.Allocatable.Pods().Value(),
 		OtherAllocatable: c.addOthers(nil, n.Status.Allocatable),
@@ -95,6 +92,9 @@ func (c *Converter) Node(n *corev1.Node) *Node {
 		Runtime:          c.share(runtime),
 		Finalizers:       n.Finalizers,
 		DrainRequested:   strings.HasPrefix(drain, "drain-") && drain != n.Annotations["machineconfiguration.openshift.io/lastAppliedDrain"],
+	}
+	if n.Spec.Unschedulable || len(n.Spec.Taints) > 0 {
+		node.Cordoned, node.Tainted = c.writeOf(n, "unschedulable"), c.writeOf(n, "taints")
 	}
 	info := &n.Status.NodeInfo
 	node.Software = NodeSoftware{c.share(info.OSImage), c.share(info.KernelVersion), c.share(info.KubeletVersion), c.share(info.ContainerRuntimeVersion)}
@@ -119,4 +119,14 @@ func (c *Converter) Node(n *corev1.Node) *Node {
 		}
 	}
 	return node
+}
+
+// writeOf finds the last write by the manager of a field.
+func (c *Converter) writeOf(n *corev1.Node, field string) (edit Edit) {
+	for _, entry := range n.ManagedFields {
+		if entry.Time != nil && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:`+field+`"`)) {
+			edit = Edit{TimeOf(entry.Time.Time), c.share(entry.Manager)}
+		}
+	}
+	return edit
 }

@@ -5,13 +5,12 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds/mask"
 )
 
 func init() {
-	declareTyped(Pods, ResourceInfo{Plural: "pods", Kind: "Pod", Versions: v1, Namespaced: true},
+	declareTyped(Pods, ResourceInfo{Plural: "pods", Kind: "Pod", Namespaced: true},
 		(*Converter).Pod, podFields)
 }
 
@@ -82,54 +81,35 @@ func (p *Pod) Workload() Owner {
 	return p.Owner
 }
 
-var (
-	containerShapeFields = mask.Fields{"Ports": nil, "Resources": mask.Only("Requests"), "ReadinessProbe": nil}
-	containerFields      = mask.Within(withFields(filesContainerFields, mask.Fields{"Resources": mask.Only("Requests", "Limits")}),
-		"Name", "Image", "Ports", "RestartPolicy", "LivenessProbe", "ReadinessProbe", "StartupProbe")
-	runFields            = mask.Within(mask.Fields{"Terminated": mask.Only("Reason", "Message", "ExitCode", "StartedAt", "FinishedAt")}, "Waiting", "Running")
-	containerStateFields = mask.Within(mask.Fields{"State": runFields, "LastTerminationState": runFields}, "Name", "Image", "Ready", "Started", "RestartCount")
-	podVolumeSources     = mask.Fields{
-		"PersistentVolumeClaim": mask.Only("ClaimName"), "Ephemeral": mask.Only(),
-		"AWSElasticBlockStore": mask.Only(), "GCEPersistentDisk": mask.Only(), "AzureDisk": mask.Only(), "Cinder": mask.Only(),
-	}
+const (
+	containerFields = `{Name Image Ports RestartPolicy LivenessProbe ReadinessProbe StartupProbe Resources{Requests Limits}
+		VolumeMounts{Name MountPath ReadOnly} SecurityContext{ReadOnlyRootFilesystem RunAsUser}}`
+	stateFields           = "{Waiting Running Terminated{Reason Message ExitCode StartedAt FinishedAt}}"
+	containerStatusFields = "{Name Image Ready Started RestartCount State" + stateFields + " LastTerminationState" + stateFields + "}"
 
-	podFields = mask.Within(mask.Fields{
-		"ObjectMeta": mask.Within(mask.Fields{"Labels": nil, "OwnerReferences": ownerFields, "Finalizers": nil}, identityFields...),
-		"Spec": mask.Within(mask.Fields{
-			"Containers":      containerFields,
-			"InitContainers":  containerFields,
-			"Volumes":         podVolumeFields(withFields(podVolumeSources, filesVolumeFields)),
-			"SecurityContext": mask.Only("FSGroup", "FSGroupChangePolicy", "RunAsUser"),
-		}, "NodeName", "Tolerations", "Resources", "Overhead", "Priority", "ResourceClaims",
-			"NodeSelector", "Affinity", "TopologySpreadConstraints", "ReadinessGates", "SchedulingGates", "SchedulerName", "ImagePullSecrets"),
-		"Status": mask.Within(mask.Fields{"Conditions": conditionFields, "ContainerStatuses": containerStateFields, "InitContainerStatuses": containerStateFields},
-			"Phase", "PodIP", "PodIPs", "NominatedNodeName", "Reason", "Message"),
-	})
+	// ownPodFields differ between replicas, and sharedPodFields do not.
+	ownPodFields = `ObjectMeta{Finalizers} Status{Phase PodIP PodIPs Reason Message} Spec{NodeName
+		Volumes{Name VolumeSource{PersistentVolumeClaim{ClaimName} Ephemeral{} AWSElasticBlockStore{} GCEPersistentDisk{} AzureDisk{} Cinder{}}}} `
+	sharedPodFields = "Spec{Tolerations Resources Overhead Priority ResourceClaims NodeSelector TopologySpreadConstraints SchedulerName} "
+
+	podFields = labelMeta + ownerMeta + ownPodFields + sharedPodFields + `
+		Spec{Containers` + containerFields + ` InitContainers` + containerFields + `
+			Affinity ReadinessGates SchedulingGates ImagePullSecrets SecurityContext{FSGroup FSGroupChangePolicy RunAsUser}
+			Volumes{VolumeSource{EmptyDir{} HostPath{} ConfigMap{LocalObjectReference} Secret{SecretName}}}}
+		Status{NominatedNodeName Conditions` + conditionFields + `
+			ContainerStatuses` + containerStatusFields + ` InitContainerStatuses` + containerStatusFields + `}`
 )
-
-func podVolumeFields(sources mask.Fields) *mask.Selection {
-	return mask.Within(mask.Fields{"VolumeSource": mask.Within(sources)}, "Name")
-}
 
 // UntroubledPodMasks keep what is read of a pod that has no Trouble and no Restarts, like most. Labels and
 // Spec are what replicas share, and are decoded only when they differ from the pod before.
 var UntroubledPodMasks = struct{ Labels, Spec, Own func() *mask.Mask }{
-	Labels: mask.For[corev1.Pod](mask.Within(mask.Fields{
-		"ObjectMeta": mask.Within(mask.Fields{"Labels": nil, "OwnerReferences": mask.Only("Kind", "Name", "Controller")}),
-	})),
-	Spec: mask.For[corev1.Pod](mask.Within(mask.Fields{"Spec": mask.Within(mask.Fields{
-		"Containers":     mask.Within(containerShapeFields, "Name", "Image"),
-		"InitContainers": mask.Within(containerShapeFields, "Name", "RestartPolicy"),
-		"Affinity":       packedAffinityFields,
-	}, "Tolerations", "Resources", "Overhead", "NodeSelector", "TopologySpreadConstraints", "SchedulerName", "Priority", "ResourceClaims")})),
-	Own: mask.For[corev1.Pod](mask.Within(mask.Fields{
-		"ObjectMeta": mask.Within(mask.Fields{"Finalizers": nil}, identityFields...),
-		"Spec":       mask.Within(mask.Fields{"Volumes": podVolumeFields(podVolumeSources)}, "NodeName"),
-		"Status": mask.Within(mask.Fields{
-			"Conditions":        mask.Only("Type", "Status", "Reason", "Message", "LastTransitionTime").Keyed(string(corev1.PodReady), string(corev1.DisruptionTarget)),
-			"ContainerStatuses": mask.Only("RestartCount"), "InitContainerStatuses": mask.Only("RestartCount"),
-		}, "Phase", "PodIP", "PodIPs", "Reason", "Message"),
-	})),
+	Labels: mask.For[corev1.Pod](labelMeta + "ObjectMeta{OwnerReferences{Kind Name Controller}}"),
+	Spec: mask.For[corev1.Pod](sharedPodFields + `Spec{
+		Containers{Name Image Ports Resources{Requests} ReadinessProbe} InitContainers{Name RestartPolicy Ports Resources{Requests}}
+		Affinity{NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution{NodeSelectorTerms{MatchExpressions}}}
+			PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution} PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution}}}`),
+	Own: mask.For[corev1.Pod](identityMeta + ownPodFields +
+		"Status{Conditions[Ready,DisruptionTarget]" + conditionFields + " ContainerStatuses{RestartCount} InitContainerStatuses{RestartCount}}"),
 }
 
 // Pod converts a pod.
@@ -203,8 +183,7 @@ func familyOfIP(ip string) Families {
 func podCondition(p *corev1.Pod, conditionType corev1.PodConditionType) Condition {
 	for i := range p.Status.Conditions {
 		if c := &p.Status.Conditions[i]; c.Type == conditionType {
-			return Condition{Type: string(conditionType), Status: metav1.ConditionStatus(c.Status), Reason: c.Reason,
-				Message: message(c.Message), Since: TimeOf(c.LastTransitionTime.Time)}
+			return conditionOf(conditionType, c.Status, c.Reason, c.Message, c.LastTransitionTime)
 		}
 	}
 	return Condition{}

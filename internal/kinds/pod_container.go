@@ -165,22 +165,40 @@ func (c *Converter) probe(p *corev1.Probe, container *corev1.Container) *Probe {
 	}
 	probe := &Probe{Protocol: "exec", Delay: p.InitialDelaySeconds, Period: cmp.Or(p.PeriodSeconds, 10),
 		Timeout: cmp.Or(p.TimeoutSeconds, 1), Failures: cmp.Or(p.FailureThreshold, 3)}
-	var port intstr.IntOrString
 	switch {
 	case p.HTTPGet != nil:
 		// A query may hold a token.
 		path, _, _ := strings.Cut(p.HTTPGet.Path, "?")
-		probe.Protocol, probe.Path, port = c.share(string(cmp.Or(p.HTTPGet.Scheme, corev1.URISchemeHTTP))), c.share(path), p.HTTPGet.Port
+		probe.Protocol, probe.Path = c.share(string(cmp.Or(p.HTTPGet.Scheme, corev1.URISchemeHTTP))), c.share(path)
 	case p.TCPSocket != nil:
-		probe.Protocol, port = "TCP", p.TCPSocket.Port
+		probe.Protocol = "TCP"
 	case p.GRPC != nil:
-		probe.Protocol, port = "gRPC", intstr.FromInt32(p.GRPC.Port)
+		probe.Protocol = "gRPC"
 	}
-	if probe.Port = int32(port.IntValue()); probe.Port == 0 && port.StrVal != "" {
-		probe.PortName = c.share(port.StrVal)
-		if at := slices.IndexFunc(container.Ports, func(p corev1.ContainerPort) bool { return p.Name == port.StrVal }); at >= 0 {
-			probe.Port = container.Ports[at].ContainerPort
+	number, name := probePort(p, container)
+	probe.Port, probe.PortName = number, c.share(name)
+	return probe
+}
+
+// probePort gives a Probe's Port and PortName.
+func probePort(p *corev1.Probe, container *corev1.Container) (number int32, name string) {
+	var port intstr.IntOrString
+	switch {
+	case p == nil:
+	case p.HTTPGet != nil:
+		port = p.HTTPGet.Port
+	case p.TCPSocket != nil:
+		port = p.TCPSocket.Port
+	case p.GRPC != nil:
+		return p.GRPC.Port, ""
+	}
+	for _, declared := range container.Ports {
+		if port.StrVal != "" && declared.Name == port.StrVal {
+			return declared.ContainerPort, port.StrVal
 		}
 	}
-	return probe
+	if number = int32(port.IntValue()); number != 0 {
+		return number, ""
+	}
+	return 0, port.StrVal
 }

@@ -2,14 +2,11 @@ package kinds
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
-
-	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds/mask"
 )
 
 // Files is what decides whether a container can find, read and write a path.
@@ -26,8 +23,8 @@ type Files struct {
 type VolumeMount struct {
 	Path, Volume string
 	// Source is "claim", "emptyDir", "hostPath", "ConfigMap" or "Secret", and empty for any other. Name names the claim, ConfigMap or Secret.
-	Source, Name      string
-	ReadOnly, SubPath bool
+	Source, Name string
+	ReadOnly     bool
 }
 
 // The sources of a VolumeMount that diagnosis tells apart.
@@ -47,20 +44,6 @@ func (f *Files) MountOf(path string) (holder *VolumeMount) {
 	return holder
 }
 
-var (
-	filesContainerFields = mask.Fields{
-		"VolumeMounts": mask.Only("Name", "MountPath", "ReadOnly", "SubPath"), "SecurityContext": mask.Only("ReadOnlyRootFilesystem", "RunAsUser"),
-	}
-	filesVolumeFields = mask.Fields{"EmptyDir": mask.Only(), "HostPath": mask.Only(), "ConfigMap": mask.Only("LocalObjectReference"), "Secret": mask.Only("SecretName")}
-)
-
-// withFields joins two sets of fields that have no name in common.
-func withFields(a, b mask.Fields) mask.Fields {
-	joined := maps.Clone(a)
-	maps.Copy(joined, b)
-	return joined
-}
-
 func (c *Converter) files(p *corev1.Pod, container *corev1.Container) Files {
 	own, shared := cmp.Or(container.SecurityContext, &corev1.SecurityContext{}), cmp.Or(p.Spec.SecurityContext, &corev1.PodSecurityContext{})
 	files := Files{ReadOnlyRoot: ptr.Deref(own.ReadOnlyRootFilesystem, false), User: ptr.Deref(cmp.Or(own.RunAsUser, shared.RunAsUser), 0), HasFSGroup: shared.FSGroup != nil}
@@ -69,7 +52,7 @@ func (c *Converter) files(p *corev1.Pod, container *corev1.Container) Files {
 		if at < 0 || strings.HasPrefix(mount.Name, "kube-api-access-") {
 			continue
 		}
-		m := VolumeMount{Path: c.share(mount.MountPath), Volume: c.share(mount.Name), ReadOnly: mount.ReadOnly, SubPath: mount.SubPath != ""}
+		m := VolumeMount{Path: c.share(mount.MountPath), Volume: c.share(mount.Name), ReadOnly: mount.ReadOnly}
 		switch v := &p.Spec.Volumes[at]; {
 		case v.PersistentVolumeClaim != nil:
 			m.Source, m.Name = FromClaim, v.PersistentVolumeClaim.ClaimName

@@ -7,8 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
-
-	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds/mask"
 )
 
 // Placement is what limits where a pod may run.
@@ -84,15 +82,6 @@ func schedulerOf(spec *corev1.PodSpec) string {
 // kept in the form that is smallest, and is empty for the many pods that nothing limits.
 type PackedPlacement string
 
-// A term's matchFields name one node, as a DaemonSet's do, and would keep replicas from sharing anything.
-var packedAffinityFields = mask.Within(mask.Fields{
-	"NodeAffinity": mask.Within(mask.Fields{
-		"RequiredDuringSchedulingIgnoredDuringExecution": mask.Within(mask.Fields{"NodeSelectorTerms": mask.Only("MatchExpressions")}),
-	}),
-	"PodAffinity":     mask.Only("RequiredDuringSchedulingIgnoredDuringExecution"),
-	"PodAntiAffinity": mask.Only("RequiredDuringSchedulingIgnoredDuringExecution"),
-})
-
 // packPlacement leaves out the pods that never move to another node.
 func (c *Converter) packPlacement(spec *corev1.PodSpec, owner Owner) PackedPlacement {
 	affinity, attraction := nodeAffinityOf(spec), attractionOf(spec)
@@ -111,6 +100,7 @@ func (c *Converter) packPlacement(spec *corev1.PodSpec, owner Owner) PackedPlace
 	if affinity != nil {
 		terms := slices.Clone(affinity.NodeSelectorTerms)
 		for i := range terms {
+			// These name one node, as a DaemonSet's do, and would keep replicas from sharing anything.
 			terms[i].MatchFields = nil
 		}
 		kept.Affinity.NodeAffinity = &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{NodeSelectorTerms: terms}}

@@ -3,13 +3,11 @@ package kinds
 import (
 	"cmp"
 	"fmt"
-	"hash/maphash"
 	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 	resourcehelper "k8s.io/component-helpers/resource"
 	"k8s.io/utils/ptr"
 
@@ -21,15 +19,13 @@ type Shape struct {
 	Labels Labels
 	// Owner is the controller. A static pod's is its Node.
 	Owner Owner
-	// Ports are the named ports of containers and of restartable init containers.
-	Ports []NamedPort
 	// Requests are as the scheduler counts them.
 	Requests Amount
 	// OtherRequests are those for anything else, such as ephemeral storage or GPUs, by name.
 	OtherRequests []Quantity
 	// Images are those of its containers, without the init containers.
 	Images []ContainerImage
-	// Declared are all the ports of those containers, named or not.
+	// Declared are the ports of its containers and restartable init containers.
 	Declared []ContainerPort
 	// Probed are the TCP ports that the first readiness probes ask, which shows that something listens there.
 	Probed [2]int32
@@ -76,14 +72,10 @@ type ContainerPort struct {
 	HostIP string
 }
 
-// NamedPort is a container port that has a name.
-type NamedPort struct {
-	Name     string
-	Protocol corev1.Protocol
-}
+var noShape Shape
 
 func (c *Converter) shape(p *corev1.Pod) *Shape {
-	shape := Shape{Labels: c.labels(p.Labels), Ports: c.ports[:0], AntiAffinity: antiAffinityOf(&p.Spec)}
+	shape := Shape{Labels: c.labels(p.Labels), Owner: c.owner(ownerOf(p)), AntiAffinity: antiAffinityOf(&p.Spec)}
 	shape.Tolerates, shape.ToleratesNotReady = tolerates(p.Spec.Tolerations, corev1.TaintNodeUnreachable), tolerates(p.Spec.Tolerations, corev1.TaintNodeNotReady)
 	shape.Requests, shape.OtherRequests = c.requests(p)
 	if p.DeletionTimestamp != nil {
@@ -91,42 +83,27 @@ func (c *Converter) shape(p *corev1.Pod) *Shape {
 	}
 	// Most pods repeat the Shape before them, so their ports stay on the stack.
 	declared := make([]ContainerPort, 0, 16)
-	if owner := ownerOf(p); owner != nil {
-		shape.Owner = Owner{Kind: c.share(owner.Kind), Name: owner.Name}
-	}
 	shape.Packed, shape.Priority = c.packPlacement(&p.Spec, shape.Owner), ptr.Deref(p.Spec.Priority, 0)
 	for i := range p.Spec.Containers {
-		shape.Ports = c.appendNamedPorts(shape.Ports, &p.Spec.Containers[i])
 		declared = c.appendDeclared(declared, &p.Spec.Containers[i])
 		if free := slices.Index(shape.Probed[:], 0); free >= 0 {
-			shape.Probed[free] = probedPort(&p.Spec.Containers[i])
+			shape.Probed[free], _ = probePort(p.Spec.Containers[i].ReadinessProbe, &p.Spec.Containers[i])
 		}
 		shape.BadProbe = cmp.Or(shape.BadProbe, badProbe(&p.Spec.Containers[i]))
 	}
 	for i := range p.Spec.InitContainers {
 		if init := &p.Spec.InitContainers[i]; isSidecar(init) {
-			shape.Ports, declared = c.appendNamedPorts(shape.Ports, init), c.appendDeclared(declared, init)
+			declared = c.appendDeclared(declared, init)
 		}
 	}
 	for i := range p.Spec.Volumes {
 		v := &p.Spec.Volumes[i]
 		shape.InlineDisk = shape.InlineDisk || v.AWSElasticBlockStore != nil || v.GCEPersistentDisk != nil || v.AzureDisk != nil || v.Cinder != nil
 	}
-	slot := &c.shapes[maphash.String(c.seed, string(shape.Labels))%uint64(len(c.shapes))]
-	if *slot != nil && slices.Equal((*slot).Declared, declared) {
-		shape.Declared = (*slot).Declared
-	} else {
-		shape.Declared = append(shape.Declared, declared...)
-	}
-	if *slot != nil && slices.EqualFunc((*slot).Images, p.Spec.Containers, func(held ContainerImage, container corev1.Container) bool {
-		return held.Name == container.Name && held.Image == container.Image
-	}) {
-		shape.Images = (*slot).Images
-	} else {
-		shape.Images = c.appendImages(nil, p.Spec.Containers)
-	}
-	if c.ports = shape.Ports; *slot == nil || !(*slot).equal(&shape) {
-		shape.Ports = append([]NamedPort(nil), shape.Ports...)
+	slot := &c.shapes[Digest(string(shape.Labels))%uint64(len(c.shapes))]
+	held := cmp.Or(*slot, &noShape)
+	shape.Declared, shape.Images = shareSlice(held.Declared, declared), c.images(held.Images, p.Spec.Containers)
+	if *slot == nil || !held.equal(&shape) {
 		*slot = new(shape)
 	}
 	return *slot
@@ -158,7 +135,7 @@ func (p *Pod) ShareShape(other *Shape) *Shape {
 
 func (s *Shape) equal(o *Shape) bool {
 	return s.Labels == o.Labels && s.Owner == o.Owner && s.Packed == o.Packed && s.Priority == o.Priority && s.Requests == o.Requests && s.Tolerates == o.Tolerates && s.ToleratesNotReady == o.ToleratesNotReady &&
-		s.BadProbe == o.BadProbe && s.Finalizers == o.Finalizers && s.Probed == o.Probed && s.InlineDisk == o.InlineDisk && slices.Equal(s.Ports, o.Ports) &&
+		s.BadProbe == o.BadProbe && s.Finalizers == o.Finalizers && s.Probed == o.Probed && s.InlineDisk == o.InlineDisk &&
 		slices.Equal(s.Declared, o.Declared) && slices.Equal(s.Images, o.Images) && slices.Equal(s.OtherRequests, o.OtherRequests) &&
 		(len(s.AntiAffinity)+len(o.AntiAffinity) == 0 || reflect.DeepEqual(s.AntiAffinity, o.AntiAffinity))
 }
@@ -177,15 +154,6 @@ func (c *Converter) appendDeclared(ports []ContainerPort, container *corev1.Cont
 		}
 		ports = append(ports, ContainerPort{Container: c.share(container.Name), Name: c.share(port.Name), Protocol: protocolOf(port.Protocol),
 			Number: port.ContainerPort, HostPort: port.HostPort, HostIP: port.HostIP})
-	}
-	return ports
-}
-
-func (c *Converter) appendNamedPorts(ports []NamedPort, container *corev1.Container) []NamedPort {
-	for _, port := range container.Ports {
-		if port.Name != "" {
-			ports = append(ports, NamedPort{Name: c.share(port.Name), Protocol: protocolOf(port.Protocol)})
-		}
 	}
 	return ports
 }
@@ -242,25 +210,6 @@ func tolerates(tolerations []corev1.Toleration, taint string) int64 {
 		}
 	}
 	return 0
-}
-
-func probedPort(container *corev1.Container) int32 {
-	var port intstr.IntOrString
-	switch probe := container.ReadinessProbe; {
-	case probe == nil:
-	case probe.GRPC != nil:
-		return probe.GRPC.Port
-	case probe.HTTPGet != nil:
-		port = probe.HTTPGet.Port
-	case probe.TCPSocket != nil:
-		port = probe.TCPSocket.Port
-	}
-	for _, declared := range container.Ports {
-		if port.StrVal != "" && declared.Name == port.StrVal {
-			return declared.ContainerPort
-		}
-	}
-	return port.IntVal
 }
 
 func badProbe(container *corev1.Container) string {

@@ -6,7 +6,7 @@ import (
 )
 
 func init() {
-	declareJSON(PDBs, ResourceInfo{Group: "policy", Plural: "poddisruptionbudgets", Short: "pdb", Kind: "PodDisruptionBudget", Versions: v1,
+	declareJSON(PDBs, ResourceInfo{Group: "policy", Plural: "poddisruptionbudgets", Short: "pdb", Kind: "PodDisruptionBudget",
 		Namespaced: true, Access: OnDemand}, (*pdbJSON).slim)
 }
 

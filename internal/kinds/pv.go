@@ -12,7 +12,7 @@ import (
 )
 
 func init() {
-	declareTyped(PVs, ResourceInfo{Plural: "persistentvolumes", Short: "pv", Kind: "PersistentVolume", Versions: v1},
+	declareTyped(PVs, ResourceInfo{Plural: "persistentvolumes", Short: "pv", Kind: "PersistentVolume"},
 		(*Converter).PV, allFields)
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 func init() {
-	declareTyped(PVCs, ResourceInfo{Plural: "persistentvolumeclaims", Short: "pvc", Kind: "PersistentVolumeClaim", Versions: v1, Namespaced: true},
+	declareTyped(PVCs, ResourceInfo{Plural: "persistentvolumeclaims", Short: "pvc", Kind: "PersistentVolumeClaim", Namespaced: true},
 		(*Converter).PVC, allFields)
 }
 

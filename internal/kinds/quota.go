@@ -2,15 +2,13 @@ package kinds
 
 import (
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds/mask"
 )
 
 func init() {
-	declareTyped(ResourceQuotas, ResourceInfo{Plural: "resourcequotas", Short: "quota", Kind: "ResourceQuota", Versions: v1, Namespaced: true, Access: OnDemand},
-		(*Converter).resourceQuota, mask.Within(mask.Fields{"ObjectMeta": bareMeta}, "Spec", "Status"))
-	declareTyped(LimitRanges, ResourceInfo{Plural: "limitranges", Short: "limits", Kind: "LimitRange", Versions: v1, Namespaced: true, Access: OnDemand},
-		(*Converter).limitRange, mask.Within(mask.Fields{"ObjectMeta": bareMeta}, "Spec"))
+	declareTyped(ResourceQuotas, ResourceInfo{Plural: "resourcequotas", Short: "quota", Kind: "ResourceQuota", Namespaced: true, Access: OnDemand},
+		(*Converter).resourceQuota, "Spec Status")
+	declareTyped(LimitRanges, ResourceInfo{Plural: "limitranges", Short: "limits", Kind: "LimitRange", Namespaced: true, Access: OnDemand},
+		(*Converter).limitRange, "Spec")
 }
 
 // ResourceQuota is what a namespace may use, and does.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -90,7 +89,7 @@ func Deployers(m *metav1.ObjectMeta) (deployers []Deployer) {
 }
 
 func (c *Converter) release(name string, m *metav1.ObjectMeta, observed int64, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) Release {
-	release := Release{Name: c.share(name), Images: c.appendImages(nil, template.Spec.Containers), Unobserved: observed < m.Generation}
+	release := Release{Name: c.share(name), Images: c.images(nil, template.Spec.Containers), Unobserved: observed < m.Generation}
 	if selector != nil {
 		release.Selector = c.labels(selector.MatchLabels)
 	}
@@ -105,34 +104,5 @@ func (c *Converter) release(name string, m *metav1.ObjectMeta, observed int64, s
 			release.EarlierEdits = append(release.EarlierEdits, Edit{TimeOf(entry.Time.Time), c.share(entry.Manager)})
 		}
 	}
-	return release
-}
-
-func (c *Converter) deploymentRelease(d *appsv1.Deployment) Release {
-	release := c.release(d.Annotations[RevisionAnnotation], &d.ObjectMeta, d.Status.ObservedGeneration, d.Spec.Selector, &d.Spec.Template)
-	for _, condition := range d.Status.Conditions {
-		switch {
-		case condition.Type == appsv1.DeploymentProgressing && condition.Status == corev1.ConditionTrue:
-			if release.Progressing = TimeOf(condition.LastTransitionTime.Time); condition.Reason == "NewReplicaSetAvailable" {
-				release.Completed = TimeOf(condition.LastUpdateTime.Time)
-			}
-		case condition.Type == appsv1.DeploymentAvailable && condition.Status == corev1.ConditionFalse:
-			release.Unavailable = TimeOf(condition.LastTransitionTime.Time)
-		}
-	}
-	return release
-}
-
-func (c *Converter) statefulSetRelease(s *appsv1.StatefulSet) Release {
-	release := c.release(s.Status.UpdateRevision, &s.ObjectMeta, s.Status.ObservedGeneration, s.Spec.Selector, &s.Spec.Template)
-	release.Settled = c.share(s.Status.CurrentRevision)
-	release.OnDelete = s.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType
-	release.Ordered = s.Spec.PodManagementPolicy != appsv1.ParallelPodManagement
-	return release
-}
-
-func (c *Converter) daemonSetRelease(d *appsv1.DaemonSet) Release {
-	release := c.release(d.Annotations[appsv1.DeprecatedTemplateGeneration], &d.ObjectMeta, d.Status.ObservedGeneration, d.Spec.Selector, &d.Spec.Template)
-	release.OnDelete = d.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType
 	return release
 }

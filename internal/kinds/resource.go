@@ -7,7 +7,7 @@
 // Go type calls declareTyped, as ingress.go does. Any other, custom or built in, calls declareJSON:
 //
 //	func init() {
-//		declareJSON(Widgets, ResourceInfo{Group: "example.com", Plural: "widgets", Kind: "Widget", Versions: v1,
+//		declareJSON(Widgets, ResourceInfo{Group: "example.com", Plural: "widgets", Kind: "Widget",
 //			Namespaced: true, Custom: true, Access: Optional}, (*widgetJSON).slim)
 //	}
 //
@@ -130,7 +130,7 @@ type ResourceInfo struct {
 	Group, Plural, Kind string
 	// Short is the name that kubectl also takes, where the plural is long.
 	Short string
-	// Versions are those that we can read, the preferred one first.
+	// Versions are those that we can read, the preferred one first. A declaration that names none gets v1.
 	Versions   []string
 	Namespaced bool
 	// Namespace and Name, when set, are the only ones read, whatever namespace the user chose.
@@ -158,8 +158,6 @@ const (
 	// OnDemand resources are optional and never watched. They are fetched for objects in trouble.
 	OnDemand
 )
-
-var v1 = []string{"v1"}
 
 // Resources describes every Resource. Each kind's file fills in its own.
 var Resources [ResourceCount]ResourceInfo

@@ -16,7 +16,7 @@ import (
 )
 
 func init() {
-	declareTyped(ControllerRevisions, ResourceInfo{Group: "apps", Plural: "controllerrevisions", Kind: "ControllerRevision", Versions: v1,
+	declareTyped(ControllerRevisions, ResourceInfo{Group: "apps", Plural: "controllerrevisions", Kind: "ControllerRevision",
 		Namespaced: true, Access: OnDemand}, (*Converter).controllerRevision, allFields)
 }
 
@@ -82,20 +82,13 @@ func (c *Converter) controllerRevision(r *appsv1.ControllerRevision) *Revision {
 	return c.revision(&r.ObjectMeta, r.Revision, &patch.Spec.Template)
 }
 
-func (c *Converter) replicaSetRevision(r *appsv1.ReplicaSet) *Revision {
-	number, _ := strconv.ParseInt(r.Annotations[RevisionAnnotation], 10, 64) // 0 for one that no Deployment made
-	return c.revision(&r.ObjectMeta, number, &r.Spec.Template)
-}
-
 func (c *Converter) revision(m *metav1.ObjectMeta, number int64, template *corev1.PodTemplateSpec) *Revision {
 	r := &Revision{Meta: c.meta(m), Labels: c.labels(m.Labels), Number: number, ChangeCause: message(safe.ChangeCause(m.Annotations[ChangeCauseAnnotation]))}
 	spec := &template.Spec
 	whole, parts := digestTemplate(template)
 	r.Template, r.Parts, r.ConfigMaps = whole, c.labels(parts), configMapsOf(spec)
 	r.Edited, r.Reused = c.lastEdit(m), m.Annotations[revisionHistoryAnnotation] != ""
-	if owner := metav1.GetControllerOfNoCopy(m); owner != nil {
-		r.Owner = Owner{Kind: c.share(owner.Kind), Name: owner.Name}
-	}
+	r.Owner = c.owner(metav1.GetControllerOfNoCopy(m))
 	for _, container := range slices.Concat(spec.Containers, spec.InitContainers) {
 		r.Containers = append(r.Containers, TemplateContainer{
 			ContainerImage: ContainerImage{c.share(container.Name), c.share(container.Image)},
@@ -152,10 +145,11 @@ func envDigests(container *corev1.Container) map[string]string {
 	return digests
 }
 
-// appendImages adds the name and image of each container.
-func (c *Converter) appendImages(images []ContainerImage, containers []corev1.Container) []ContainerImage {
+// images gives the name and image of each container, in held if that has just those.
+func (c *Converter) images(held []ContainerImage, containers []corev1.Container) []ContainerImage {
+	images := make([]ContainerImage, 0, 8)
 	for i := range containers {
 		images = append(images, ContainerImage{c.share(containers[i].Name), c.share(containers[i].Image)})
 	}
-	return images
+	return shareSlice(held, images)
 }

@@ -2,24 +2,21 @@ package kinds
 
 import (
 	"cmp"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
-
-	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds/mask"
 )
 
 func init() {
-	declareTyped(Services, ResourceInfo{Plural: "services", Kind: "Service", Versions: v1, Namespaced: true},
+	declareTyped(Services, ResourceInfo{Plural: "services", Kind: "Service", Namespaced: true},
 		(*Converter).Service, serviceFields)
 }
 
 // Service holds what selects pods, and what exports are compared by.
 type Service struct {
 	Meta
-	Edited Edit
+	Edited
 	// Selector is empty when the endpoints controller leaves the Service alone.
 	Selector Labels
 	Type     corev1.ServiceType
@@ -38,13 +35,9 @@ type Service struct {
 	ExternalIPs bool
 	// Balancer is set on a LoadBalancer.
 	Balancer *Balancer
-	// Refusal is a load balancer's False condition, where its controller writes one.
-	Refusal *Condition
 	// AffinitySeconds is the timeout of ClientIP session affinity, and 0 without it.
 	AffinitySeconds     int32
 	TrafficDistribution string
-	// Labels is kept for LoadBalancers only, by which a federation API server's is known.
-	Labels Labels
 	// Marks holds the labels and annotations by which Cilium and Linkerd share a Service between clusters.
 	Marks Labels
 	// ClusterIP is the primary one. Address is a load balancer's first IP or host name.
@@ -59,13 +52,22 @@ type Balancer struct {
 	PodTargets bool
 	// Written is the latest write of all, also to its status, or zero if nothing proves that.
 	Written Time
+	// Refusal is its False condition, where its controller writes one.
+	Refusal *Condition
+	// Labels are the Service's, by which a federation API server's is known.
+	Labels Labels
 }
 
-func balancerOf(s *corev1.Service) *Balancer {
+func (c *Converter) balancer(s *corev1.Service) *Balancer {
 	const aws = "service.beta.kubernetes.io/aws-load-balancer-"
-	b := &Balancer{Class: ptr.Deref(s.Spec.LoadBalancerClass, ""), Written: lastWrite(&s.ObjectMeta)}
+	b := &Balancer{Class: ptr.Deref(s.Spec.LoadBalancerClass, ""), Written: lastWrite(&s.ObjectMeta), Labels: c.labels(s.Labels)}
 	targets := s.Annotations[aws+"nlb-target-type"]
 	b.PodTargets = targets == "ip" || s.Annotations[aws+"type"] == "nlb-ip" || targets == "" && b.Class == "eks.amazonaws.com/nlb"
+	for _, condition := range s.Status.Conditions {
+		if condition.Status == metav1.ConditionFalse {
+			b.Refusal = new(conditionOf(condition.Type, condition.Status, condition.Reason, condition.Message, condition.LastTransitionTime))
+		}
+	}
 	return b
 }
 
@@ -76,13 +78,10 @@ type Port struct {
 	AppProtocol  string
 	TargetName   string
 	Port, Target int32
-	NodePort     int32
 }
 
-var serviceFields = mask.Within(mask.Fields{"ObjectMeta": fullMeta, "Spec": mask.Only(
-	"Type", "Ports", "Selector", "ClusterIP", "ExternalIPs", "IPFamilies", "PublishNotReadyAddresses", "ExternalTrafficPolicy",
-	"InternalTrafficPolicy", "TrafficDistribution", "LoadBalancerClass", "SessionAffinity", "SessionAffinityConfig",
-)}, "Status")
+const serviceFields = fullMeta + `Status Spec{Type Ports Selector ClusterIP ExternalIPs IPFamilies PublishNotReadyAddresses ExternalTrafficPolicy
+	InternalTrafficPolicy TrafficDistribution LoadBalancerClass SessionAffinity SessionAffinityConfig}`
 
 // Service converts a Service.
 func (c *Converter) Service(s *corev1.Service) *Service {
@@ -107,14 +106,7 @@ func (c *Converter) Service(s *corev1.Service) *Service {
 		service.Selector = c.labels(spec.Selector)
 	}
 	if spec.Type == corev1.ServiceTypeLoadBalancer {
-		service.Labels, service.ExternalIPs = c.labels(s.Labels), len(spec.ExternalIPs) > 0
-		service.Balancer = balancerOf(s)
-		for _, condition := range s.Status.Conditions {
-			if condition.Status == metav1.ConditionFalse {
-				service.Refusal = &Condition{Type: condition.Type, Status: condition.Status, Reason: condition.Reason, Message: message(condition.Message),
-					Since: TimeOf(condition.LastTransitionTime.Time)}
-			}
-		}
+		service.Balancer, service.ExternalIPs = c.balancer(s), len(spec.ExternalIPs) > 0
 	}
 	for _, family := range spec.IPFamilies {
 		service.Families |= familyNamed(string(family))
@@ -125,15 +117,17 @@ func (c *Converter) Service(s *corev1.Service) *Service {
 			service.AffinitySeconds = ptr.Deref(config.ClientIP.TimeoutSeconds, service.AffinitySeconds)
 		}
 	}
-	service.Ports = slices.Grow(service.Ports, len(spec.Ports))
+	ports := make([]Port, 0, 8)
 	for _, p := range spec.Ports {
 		port := Port{Name: c.share(p.Name), Protocol: protocolOf(p.Protocol), AppProtocol: c.share(ptr.Deref(p.AppProtocol, "")),
-			TargetName: c.share(p.TargetPort.StrVal), Port: p.Port, NodePort: p.NodePort}
+			TargetName: c.share(p.TargetPort.StrVal), Port: p.Port}
 		if port.TargetName == "" {
 			port.Target = cmp.Or(p.TargetPort.IntVal, p.Port)
 		}
-		service.Ports = append(service.Ports, port)
+		ports = append(ports, port)
 	}
+	c.ports = shareSlice(c.ports, ports)
+	service.Ports = c.ports
 	return service
 }
 
@@ -146,4 +140,42 @@ func familyNamed(name string) Families {
 	default:
 		return 0
 	}
+}
+
+// The labels and annotations in Service.Marks.
+const (
+	CiliumGlobal    = "service.cilium.io/global"
+	CiliumShared    = "service.cilium.io/shared"
+	LinkerdExported = "mirror.linkerd.io/exported"
+	LinkerdFederate = "mirror.linkerd.io/federated"
+	// LinkerdMirror is on a mirror, and names its Link's target. LinkerdHeadless is on that of one pod of a headless Service.
+	LinkerdMirror   = "mirror.linkerd.io/cluster-name"
+	LinkerdHeadless = "mirror.linkerd.io/headless-mirror-svc-name"
+	LinkerdProbe    = "mirror.linkerd.io/mirrored-gateway"
+	// LinkerdGateway is on the Service of a gateway.
+	LinkerdGateway = "mirror.linkerd.io/gateway-identity"
+	// ImportName is on the Service that a controller derives from a ServiceImport.
+	ImportName = "multicluster.kubernetes.io/service-name"
+)
+
+// sharingKeys gives each key its present name.
+var sharingKeys = map[string]string{
+	CiliumGlobal: CiliumGlobal, "io.cilium/global-service": CiliumGlobal, CiliumShared: CiliumShared, "io.cilium/shared-service": CiliumShared,
+	LinkerdExported: LinkerdExported, LinkerdFederate: LinkerdFederate, LinkerdMirror: LinkerdMirror,
+	LinkerdHeadless: LinkerdHeadless, LinkerdProbe: LinkerdProbe, LinkerdGateway: LinkerdGateway, ImportName: ImportName,
+}
+
+func (c *Converter) sharingMarks(s *corev1.Service) Labels {
+	marks := map[string]string{}
+	for i, source := range [...]map[string]string{s.Labels, s.Annotations} {
+		for key, value := range source {
+			name := sharingKeys[key]
+			// Cilium reads annotations only.
+			ignored := i == 0 && (name == CiliumGlobal || name == CiliumShared)
+			if _, taken := marks[name]; name != "" && !ignored && (!taken || name == key) {
+				marks[name] = value
+			}
+		}
+	}
+	return c.labels(marks)
 }

@@ -36,18 +36,15 @@ type exportJSON struct {
 }
 
 func (o *exportJSON) slim() *Export {
-	export := &Export{
+	return &Export{
 		Meta:                o.meta(),
 		Conditions:          o.Status.Conditions.slim(),
 		ExportedLabels:      looseLabels(o.Spec.ExportedLabels),
 		ExportedAnnotations: looseLabels(o.Spec.ExportedAnnotations),
 		Finalizers:          o.Metadata.Finalizers,
 		Marks:               o.marks(),
+		OwnedByService:      o.hasOwner("Service"),
 	}
-	for _, owner := range o.Metadata.OwnerReferences {
-		export.OwnedByService = export.OwnedByService || owner.Kind == "Service"
-	}
-	return export
 }
 
 var vendorDomains = []string{

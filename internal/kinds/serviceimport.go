@@ -57,14 +57,11 @@ type importPortJSON struct {
 
 func (o *importJSON) slim() *Import {
 	imported := &Import{Meta: o.meta(), Conditions: o.Status.Conditions.slim(), Marks: o.marks(), NoSlices: o.Status.EndpointSliceObjects == "Absent"}
-	imported.Type, imported.HasIP = o.Spec.Type, len(o.Spec.IPs) > 0
+	imported.Type, imported.HasIP, imported.Requested = o.Spec.Type, len(o.Spec.IPs) > 0, o.hasOwner("MultiClusterService")
 	for _, p := range slices.Concat(o.Spec.Ports, o.Status.Ports) {
 		if port := (Port{Name: string(p.Name), Protocol: protocolOf(p.Protocol), Port: p.Port}); !slices.Contains(imported.Ports, port) {
 			imported.Ports = append(imported.Ports, port)
 		}
-	}
-	for _, owner := range o.Metadata.OwnerReferences {
-		imported.Requested = imported.Requested || owner.Kind == "MultiClusterService"
 	}
 	for _, source := range o.Status.Clusters {
 		if source.Cluster != "" {

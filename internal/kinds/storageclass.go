@@ -7,7 +7,7 @@ import (
 )
 
 func init() {
-	declareTyped(StorageClasses, ResourceInfo{Group: "storage.k8s.io", Plural: "storageclasses", Kind: "StorageClass", Versions: v1},
+	declareTyped(StorageClasses, ResourceInfo{Group: "storage.k8s.io", Plural: "storageclasses", Kind: "StorageClass"},
 		(*Converter).StorageClass, allFields)
 }
 

@@ -1,7 +1,7 @@
 package kinds
 
 func init() {
-	declareJSON(SubmarinerGateways, ResourceInfo{Group: "submariner.io", Plural: "gateways", Kind: "Gateway", Versions: v1,
+	declareJSON(SubmarinerGateways, ResourceInfo{Group: "submariner.io", Plural: "gateways", Kind: "Gateway",
 		Namespaced: true, Namespace: "submariner-operator", Custom: true, Access: Optional}, (*submarinerGatewayJSON).slim)
 }
 

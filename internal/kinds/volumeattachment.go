@@ -6,7 +6,7 @@ import (
 )
 
 func init() {
-	declareTyped(VolumeAttachments, ResourceInfo{Group: "storage.k8s.io", Plural: "volumeattachments", Kind: "VolumeAttachment", Versions: v1},
+	declareTyped(VolumeAttachments, ResourceInfo{Group: "storage.k8s.io", Plural: "volumeattachments", Kind: "VolumeAttachment"},
 		(*Converter).VolumeAttachment, allFields)
 }
 

@@ -6,13 +6,11 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
-
-	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds/mask"
 )
 
 func init() {
 	api := func(plural, kind string) ResourceInfo {
-		return ResourceInfo{Group: admissionv1.GroupName, Plural: plural, Kind: kind, Versions: v1, Access: Optional}
+		return ResourceInfo{Group: admissionv1.GroupName, Plural: plural, Kind: kind, Access: Optional}
 	}
 	declareTyped(MutatingWebhooks, api("mutatingwebhookconfigurations", "MutatingWebhookConfiguration"), (*Converter).mutatingWebhooks, webhookFields)
 	declareTyped(ValidatingWebhooks, api("validatingwebhookconfigurations", "ValidatingWebhookConfiguration"), (*Converter).validatingWebhooks, webhookFields)
@@ -22,7 +20,7 @@ func init() {
 type Webhooks struct {
 	Meta
 	Backends
-	Edited Edit
+	Edited
 	// Scopes has what each of Backends must admit.
 	Scopes []WebhookScope
 }
@@ -36,10 +34,7 @@ type WebhookScope struct {
 	Namespaces, Objects *metav1.LabelSelector
 }
 
-var webhookFields = mask.Within(mask.Fields{
-	"ObjectMeta": fullMeta,
-	"Webhooks":   mask.Within(mask.Fields{"ClientConfig": mask.Only("Service")}, "Name", "FailurePolicy", "Rules", "NamespaceSelector", "ObjectSelector"),
-})
+const webhookFields = editMeta + "Webhooks{Name ClientConfig{Service} FailurePolicy Rules NamespaceSelector ObjectSelector}"
 
 func (c *Converter) mutatingWebhooks(config *admissionv1.MutatingWebhookConfiguration) *Webhooks {
 	all := &Webhooks{Meta: c.meta(&config.ObjectMeta), Edited: c.lastEdit(&config.ObjectMeta)}
@@ -86,6 +81,3 @@ func (w *Webhooks) add(name string, service *admissionv1.ServiceReference, polic
 	scope.Resources = slices.Compact(slices.Sorted(slices.Values(scope.Resources)))
 	w.Scopes = append(w.Scopes, scope)
 }
-
-// LastEdit implements Frontend.
-func (w *Webhooks) LastEdit() Edit { return w.Edited }

@@ -7,23 +7,25 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds/mask"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
 // Workload is a Deployment, StatefulSet, DaemonSet or ReplicaSet.
 type Workload struct {
 	Meta
-	Edited                Edit
+	Edited
 	Kind                  string
 	Labels, PodLabels     Labels
 	Wanted, Actual, Ready int32
+	// Updated counts the pods that have the present template.
+	Updated int32
+	Rollout Rollout
+	// Observed is set once its controller has answered it.
+	Observed bool
 	// Parked is set when a tool has scaled it to zero, and will bring it back.
 	Parked bool
 	// NamesNode is set when the template has a nodeName, which its pods do not show.
 	NamesNode bool
-	// Updated counts the pods that have the present template.
-	Updated int32
 	// Owner is its own controller, such as a ReplicaSet's Deployment.
 	Owner Owner
 	// Stalled is the Progressing condition, once the progress deadline is exceeded.
@@ -32,15 +34,10 @@ type Workload struct {
 	Changed Time
 	// Written is the latest write of all, also to its status, or zero if nothing proves that.
 	Written Time
-	// Observed is set once its controller has answered it.
-	Observed bool
 	// Failure is the message of ReplicaFailure: why pods cannot be created.
 	Failure string
-	// ClaimTemplates names a StatefulSet's volumeClaimTemplates.
-	ClaimTemplates []string
-	Rollout        Rollout
-	Release        Release
-	Network        Network
+	Release Release
+	Network Network
 	// Revision is set on a ReplicaSet.
 	Revision *Revision
 	// Env holds only the variables that say which Azure fleet or Submariner broker a cluster belongs to,
@@ -64,34 +61,29 @@ func (r Rollout) HoldsBack(ordinal int) bool {
 	return r.Partition > 0 && ordinal-int(r.FirstOrdinal) < int(r.Partition)
 }
 
-// KeptEnv names the only environment variables that a Workload keeps.
-var KeptEnv = map[string]bool{
+// keptEnv names the only environment variables that a Workload keeps.
+var keptEnv = map[string]bool{
 	"HUB_SERVER_URL": true, "MEMBER_CLUSTER_NAME": true,
 	"SUBMARINER_CLUSTERID": true, "SUBMARINER_GLOBALNET_ENABLED": true, "BROKER_K8S_APISERVER": true, "BROKER_K8S_REMOTENAMESPACE": true,
 	"ENABLE_MCS_AUTO_EXPORT": true, "ENABLE_MCS_SERVICE_DISCOVERY": true, "ENABLE_MCS_HOST": true, "ENABLE_MCS_CLUSTER_LOCAL": true,
 }
 
-var templateFields = mask.Within(mask.Fields{
-	"ObjectMeta": mask.Only("Labels"),
-	"Spec": mask.Within(mask.Fields{
-		"Containers": networkContainerFields, "InitContainers": networkContainerFields,
-	}, append([]string{"NodeName"}, networkSpecFields...)...),
-})
+const (
+	templateContainerFields = "{Name Image Command Args RestartPolicy Env{Name Value} EnvFrom{} Ports{ContainerPort} ReadinessProbe{} Lifecycle{PreStop{}}}"
+
+	workloadFields = fullMeta + `Status Spec{Selector Template{ObjectMeta{Labels} Spec{NodeName HostNetwork HostAliases DNSPolicy DNSConfig
+		Containers` + templateContainerFields + ` InitContainers` + templateContainerFields + `}}} `
+)
 
 func (c *Converter) workload(kind string, m *metav1.ObjectMeta, template *corev1.PodTemplateSpec, replicas *int32) *Workload {
 	w := &Workload{Meta: c.meta(m), Edited: c.lastEdit(m), Kind: kind, Labels: c.labels(m.Labels), PodLabels: c.labels(template.Labels), Wanted: ptr.Deref(replicas, 1)}
 	w.Changed, w.Written, w.Network = w.Created, lastWrite(m), c.network(m.Namespace, &template.Spec)
 	w.Parked, w.NamesNode = w.Wanted == 0 && isParked(m.Annotations), template.Spec.NodeName != ""
-	if owner := metav1.GetControllerOfNoCopy(m); owner != nil {
-		w.Owner = Owner{Kind: c.share(owner.Kind), Name: owner.Name}
-	}
-	var env map[string]string
+	w.Owner = c.owner(metav1.GetControllerOfNoCopy(m))
+	env := map[string]string{}
 	for i := range template.Spec.Containers {
 		for _, variable := range template.Spec.Containers[i].Env {
-			if KeptEnv[variable.Name] {
-				if env == nil {
-					env = map[string]string{}
-				}
+			if keptEnv[variable.Name] {
 				env[variable.Name] = variable.Value
 			}
 		}

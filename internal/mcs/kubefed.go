@@ -31,6 +31,6 @@ var federationLabel = label("app", "federated-cluster")
 
 // IsFederationAPI reports whether a Service is the load balancer of a Federation v1 API server.
 func IsFederationAPI(service *kinds.Service) bool {
-	return service.Type == "LoadBalancer" &&
-		(service.Labels.Contains(federationLabel) || service.Selector.Get("module") == "federation-apiserver")
+	return service.Balancer != nil &&
+		(service.Balancer.Labels.Contains(federationLabel) || service.Selector.Get("module") == "federation-apiserver")
 }

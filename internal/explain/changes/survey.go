@@ -187,7 +187,7 @@ func (s *surveyor) node(n *kinds.Node, watched []event.Change) []event.Change {
 			all = append(all, change)
 		}
 	}
-	cordoned, tainted := n.Edits.Cordon().At, n.Edits.Taints()
+	cordoned, tainted := n.Cordoned.At, n.Tainted
 	// The node controller takes the whole list over when it adds a taint of its own.
 	if tainted.Manager == "kube-controller-manager" || tainted.Manager == "kubelet" && tainted.At < n.Created+joining {
 		tainted = kinds.Edit{}

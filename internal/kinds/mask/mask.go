@@ -2,8 +2,7 @@
 package mask
 
 import (
-	"bytes"
-	"maps"
+	"cmp"
 	"reflect"
 	"slices"
 	"strconv"
@@ -16,97 +15,77 @@ import (
 // Mask says which fields of a protobuf message to keep. Skipping the others costs next to nothing,
 // where decoding them would be most of our time and garbage.
 type Mask struct {
-	// fields is indexed by field number. A nil entry is dropped, and whole is kept as it is.
-	fields []*Mask
-	// wanted, if set, keeps only those entries of a map or list whose first field it accepts.
-	wanted func(key []byte) bool
+	// partial is unset for a message that is kept whole. fields is indexed by field number, and nil for those that are dropped.
+	partial bool
+	fields  []*Mask
+	// keys, if set, keeps only the entries of a map or list whose first field is among them, or with otherKeys is not.
+	keys      []string
+	otherKeys bool
 }
 
-var whole = &Mask{}
-
-// Fields selects by Go field name, so that the field numbers come from the API types themselves.
-// A nil selection keeps the whole field.
-type Fields map[string]*Selection
-
-// Selection is the part of a message to keep.
-type Selection struct {
-	fields Fields
-	// rest keeps whole the fields that are not named.
-	rest   bool
-	wanted func(key []byte) bool
+// For returns the Mask of a generated type, which is compiled when it is first used. Fields go by their Go names, so that
+// their numbers come from the API types themselves:
+//
+//	Status                    the whole field
+//	Spec{Replicas Paused}     a part of it; naming it again adds to that, and Spec{} keeps only whether it is set
+//	Conditions[Ready,Synced]  the entries of a map or list that have these keys, or with [!Ready] any other
+//	*                         every field
+func For[Message any](fields string) func() *Mask {
+	return sync.OnceValue(func() *Mask {
+		m := &Mask{}
+		m.parse(strings.Fields(spaced.Replace(fields)), reflect.TypeFor[Message]())
+		return m
+	})
 }
 
-// Only keeps the named fields whole.
-func Only(names ...string) *Selection { return Within(nil, names...) }
+var spaced = strings.NewReplacer("{", " { ", "}", " } ", "[", " [")
 
-// Within keeps the named fields whole, and parts of others.
-func Within(parts Fields, names ...string) *Selection {
-	s := &Selection{fields: Fields{}}
-	maps.Copy(s.fields, parts)
-	for _, name := range names {
-		s.fields[name] = nil
-	}
-	return s
-}
-
-// AllWith keeps parts of some fields, and all others whole.
-func AllWith(parts Fields) *Selection { return &Selection{fields: parts, rest: true} }
-
-// Keyed keeps the entries with these keys.
-func (s *Selection) Keyed(keys ...string) *Selection {
-	return &Selection{fields: s.fields, wanted: func(key []byte) bool {
-		return slices.ContainsFunc(keys, func(k string) bool { return k == string(key) })
-	}}
-}
-
-// Entries keeps the entries of a map that have these keys.
-func Entries(keys ...string) *Selection { return new(Selection).Keyed(keys...) }
-
-// EntriesBut keeps the entries of a map, except one.
-func EntriesBut(key string) *Selection {
-	unwanted := []byte(key)
-	return &Selection{wanted: func(key []byte) bool { return !bytes.Equal(key, unwanted) }}
-}
-
-// For returns the Mask of a generated type, which is compiled when it is first used.
-func For[Message any](s *Selection) func() *Mask {
-	return sync.OnceValue(func() *Mask { return compile(s, reflect.TypeFor[Message]()) })
-}
-
-// compile panics on a name that the type lacks, which the tests of every mask would show.
-func compile(s *Selection, message reflect.Type) *Mask {
-	if s == nil {
-		return whole
-	}
+// parse returns the tokens after the closing brace. It panics on a name that the type lacks, which the tests of every mask would show.
+func (m *Mask) parse(tokens []string, message reflect.Type) (rest []string) {
 	for message.Kind() == reflect.Pointer || message.Kind() == reflect.Slice {
 		message = message.Elem()
 	}
-	m := &Mask{wanted: s.wanted}
-	if s.fields != nil {
-		m.fields = []*Mask{}
-	}
-	kept := Fields{}
-	if s.rest {
-		for field := range message.Fields() {
-			if strings.Contains(field.Tag.Get("protobuf"), ",") {
-				kept[field.Name] = nil
+	m.partial = true
+	var field reflect.StructField
+	for len(tokens) > 0 {
+		token := tokens[0]
+		switch tokens = tokens[1:]; token[0] {
+		case '}':
+			return tokens
+		case '{':
+			tokens = m.keep(field).parse(tokens, field.Type)
+		case '[':
+			m.keep(field).keys, m.keep(field).otherKeys = strings.Split(strings.Trim(token, "[!]"), ","), token[1] == '!'
+		case '*':
+			for field := range message.Fields() {
+				if strings.Contains(field.Tag.Get("protobuf"), ",") {
+					m.keep(field)
+				}
 			}
+		default:
+			if field, _ = message.FieldByName(token); len(field.Index) != 1 {
+				panic("mask: " + message.String() + " has no field " + token)
+			}
+			m.keep(field)
 		}
 	}
-	maps.Copy(kept, s.fields)
-	for name, part := range kept {
-		field, found := message.FieldByName(name)
-		if !found || len(field.Index) != 1 {
-			panic("mask: " + message.String() + " has no field " + name)
-		}
-		number, err := strconv.Atoi(strings.Split(field.Tag.Get("protobuf"), ",")[1])
-		if err != nil {
-			panic(err)
-		}
-		m.fields = append(m.fields, make([]*Mask, max(0, number+1-len(m.fields)))...)
-		m.fields[number] = compile(part, field.Type)
+	return nil
+}
+
+// keep adds a field, and returns the Mask of its value.
+func (m *Mask) keep(field reflect.StructField) *Mask {
+	number, err := strconv.Atoi(strings.Split(field.Tag.Get("protobuf"), ",")[1])
+	if err != nil {
+		panic(err)
 	}
-	return m
+	m.fields = append(m.fields, make([]*Mask, max(0, number+1-len(m.fields)))...)
+	m.fields[number] = cmp.Or(m.fields[number], &Mask{})
+	return m.fields[number]
+}
+
+func (m *Mask) wants(entry []byte) bool {
+	key := Field(entry, 1)
+	return slices.ContainsFunc(m.keys, func(k string) bool { return k == string(key) }) != m.otherKeys
 }
 
 // Prune appends what the mask keeps of message. It reports false if message is not well formed.
@@ -123,8 +102,8 @@ func (m *Mask) Prune(out, message []byte) ([]byte, bool) {
 		}
 		part := m.fields[number]
 		switch {
-		case value != nil && part.wanted != nil && !part.wanted(Field(value, 1)):
-		case value == nil || part.fields == nil:
+		case value != nil && part.keys != nil && !part.wants(value):
+		case value == nil || !part.partial:
 			out = append(out, raw...)
 		default:
 			// The length is not known yet. A varint may be padded, so it gets four bytes.

@@ -56,7 +56,7 @@ func judgeLoadBalancer(j *rule.Judgement, key kinds.Key) {
 		Since: cmp.Or(j.SawBegin(addresslessWatch, kinds.Services), health.Since(j, balancer(s.Object).Written, s.Object.Created))}
 	if events := j.Events(loadBalancerErrors, &s.Object.Meta); len(events) > 0 {
 		a.complaint, a.evidence = events[0].Message, quote.Event(events[0])
-	} else if c := s.Object.Refusal; c != nil {
+	} else if c := balancer(s.Object).Refusal; c != nil {
 		a.complaint, a.evidence = words.Join(": ", c.Reason, c.Message), "It has "+quote.Condition(*c)+"."
 	}
 	recognised := false

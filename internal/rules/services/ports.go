@@ -120,7 +120,7 @@ func inspectPort(j *rule.Judgement, s *joins.Service, at int) *deadPort {
 
 func (d *deadPort) cause() event.FindingCause {
 	switch {
-	case d.sign == otherProtocol, d.port().TargetName != "" && slices.ContainsFunc(d.example.Ports, func(p kinds.NamedPort) bool { return p.Name == d.port().TargetName }):
+	case d.sign == otherProtocol, d.port().TargetName != "" && slices.ContainsFunc(d.example.Declared, func(p kinds.ContainerPort) bool { return p.Name == d.port().TargetName }):
 		return causes.ProtocolMismatch
 	case d.port().TargetName != "":
 		return causes.PortNameMismatch
