@@ -1,7 +1,6 @@
 package joins
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -17,26 +16,20 @@ var (
 	// groupFailures are cluster-autoscaler's, on its status ConfigMap.
 	groupFailures = engine.WatchEvents(kinds.AutoscalerStatuses, "ScaleUpFailed", "ScaleUpTimedOut", "FailedToScaleUpGroup")
 
-	// autoscalerEvents files the failures of node groups under true, and the Events on pods under false.
-	autoscalerEvents = engine.NewIndex(func(e *kinds.CoreEvent) []bool {
-		return KeyIf(AutoscalerEvents.Selects(e) || groupFailures.Selects(e), e.AboutKind != "Pod")
-	}, kinds.Events)
-	autoscalers = engine.NewIndex(func(w *kinds.Workload) []kinds.Key {
-		return KeyIf(w.Wanted > 0 && (strings.Contains(w.Name, "cluster-autoscaler") || strings.Contains(w.Name, "karpenter")), engine.Whole)
-	}, kinds.Deployments)
+	// NodeGroupFailures files those Events, which say why a node group did not grow, under Whole.
+	NodeGroupFailures = engine.NewIndex(func(e *kinds.CoreEvent) []kinds.Key { return KeyIf(groupFailures.Selects(e), engine.Whole) }, kinds.Events)
+	autoscalerSigns   = engine.NewIndex(func(object kinds.Object) []kinds.Key {
+		if w, is := object.(*kinds.Workload); is {
+			return KeyIf(w.Wanted > 0 && (strings.Contains(w.Name, "cluster-autoscaler") || strings.Contains(w.Name, "karpenter")), engine.Whole)
+		}
+		e := object.(*kinds.CoreEvent)
+		return KeyIf(AutoscalerEvents.Selects(e) || groupFailures.Selects(e), engine.Whole)
+	}, kinds.Events, kinds.Deployments)
 )
 
-// HasAutoscaler reports whether any Event or Deployment shows that the cluster has one.
-func HasAutoscaler(c *engine.Cluster) bool {
-	return len(slices.Collect(autoscalerEvents.Keys(c)))+len(slices.Collect(autoscalers.Keys(c))) > 0
-}
-
-// NodeGroupFailures returns the Events that say why a node group did not grow, latest first.
-func NodeGroupFailures(c *engine.Cluster) []*kinds.CoreEvent {
-	failures := autoscalerEvents.Get(c, true)
-	slices.SortStableFunc(failures, func(a, b *kinds.CoreEvent) int { return cmp.Compare(b.Last, a.Last) })
-	return failures
-}
+// HasAutoscaler reports whether any Event or Deployment shows that the cluster has one. It reads
+// only the keys, so that each further Event wakes nobody.
+func HasAutoscaler(c *engine.Cluster) bool { return len(slices.Collect(autoscalerSigns.Keys(c))) > 0 }
 
 // AutoscalerStatus asks for cluster-autoscaler's status, which is the only sign of one that the provider runs.
 var AutoscalerStatus = engine.Query{Resource: kinds.AutoscalerStatuses, Namespace: "kube-system", Name: "cluster-autoscaler-status"}

@@ -2,6 +2,7 @@ package joins
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/engine"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
@@ -14,8 +15,10 @@ type Digest[K comparable, T engine.Indexable] struct {
 	// KeysOf is as for an Index. Select must depend on nothing but the objects that it is given, and those that they name.
 	KeysOf func(T) []K
 	Select func(*engine.Cluster, iter.Seq[T]) []T
-	// Affects reports whether the coming or going of an object can change a selection.
+	// Affects reports whether the coming or going of an object can change a selection. If it is nil, any can.
 	Affects func(selected []T, object T) bool
+	// OnlyIdentity is for a Select, and readers, that use only the objects' names and UIDs, and so can ignore an update.
+	OnlyIdentity bool
 
 	join    engine.Join[*digested[K, T]]
 	changed engine.Topic[K]
@@ -36,16 +39,21 @@ func (d *Digest[K, T]) Over(resources ...kinds.Resource) *Digest[K, T] {
 
 // Update implements engine.Joiner.
 func (x *digested[K, T]) Update(c *engine.Cluster, _ kinds.Resource, _ kinds.Key, old, current kinds.Object) {
-	for i, object := range [...]kinds.Object{current, old} {
-		if object == nil {
-			continue
+	d, keys := x.digest, [2][]K{}
+	objects := [2]kinds.Object{current, old}
+	for i, object := range objects {
+		if object != nil {
+			keys[i] = d.KeysOf(object.(T))
 		}
-		for _, key := range x.digest.KeysOf(object.(T)) {
-			keys := len(x.objects)
+	}
+	same := d.OnlyIdentity && len(keys[0]) > 0 && slices.Equal(keys[0], keys[1]) && old.Metadata().UID == current.Metadata().UID
+	for i, object := range objects {
+		for _, key := range keys[i] {
+			before := len(x.objects)
 			x.objects.Put(key, object.(T), i == 0)
-			if selected, read := x.selected[key]; keys != len(x.objects) || read && x.digest.Affects(selected, object.(T)) {
+			if selected, read := x.selected[key]; before != len(x.objects) || read && !same && (d.Affects == nil || d.Affects(selected, object.(T))) {
 				delete(x.selected, key)
-				x.digest.changed.Touch(c, key)
+				d.changed.Touch(c, key)
 			}
 		}
 	}

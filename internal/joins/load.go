@@ -1,13 +1,13 @@
 package joins
 
 import (
+	"iter"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/engine"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/sets"
 )
 
 // Load is what is on a node.
@@ -53,35 +53,12 @@ func carriesTraffic(c *engine.Cluster, n *Node, s *Service, slice *kinds.Endpoin
 	})
 }
 
-// entryServices are the NodePort and LoadBalancer Services, whose traffic enters through every node.
-type entryServices struct {
-	all sets.Set[*kinds.Service]
-	// byName is worked out once for all lost nodes.
-	byName []*kinds.Service
-}
-
-var (
-	entries        = engine.NewJoin[entryServices](kinds.Services)
-	entriesChanged engine.Topic[kinds.Key]
-)
-
-// Update implements engine.Joiner.
-func (x *entryServices) Update(c *engine.Cluster, _ kinds.Resource, _ kinds.Key, old, current kinds.Object) {
-	for _, object := range [...]kinds.Object{old, current} {
-		if s := engine.As[*kinds.Service](object); s != nil && (s.Type == corev1.ServiceTypeLoadBalancer || s.Type == corev1.ServiceTypeNodePort && !s.NEG) {
-			x.all.Put(s, object == current)
-			x.byName = nil
-			entriesChanged.Touch(c, engine.Whole)
-		}
-	}
-}
+var entryServices = (&Digest[kinds.Key, *kinds.Service]{
+	KeysOf: func(s *kinds.Service) []kinds.Key {
+		return KeyIf(s.Type == corev1.ServiceTypeLoadBalancer || s.Type == corev1.ServiceTypeNodePort && !s.NEG, engine.Whole)
+	},
+	Select: func(_ *engine.Cluster, all iter.Seq[*kinds.Service]) []*kinds.Service { return kinds.ByName(all) },
+}).Over(kinds.Services)
 
 // EntryServices returns, by name, the Services whose traffic enters through every node, wherever their pods are.
-func EntryServices(c *engine.Cluster) []*kinds.Service {
-	entriesChanged.Read(c, engine.Whole)
-	x := entries.Of(c)
-	if x.byName == nil {
-		x.byName = kinds.ByName(x.all.All())
-	}
-	return x.byName
-}
+func EntryServices(c *engine.Cluster) []*kinds.Service { return entryServices.Of(c, engine.Whole) }

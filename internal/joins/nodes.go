@@ -30,9 +30,8 @@ type Node struct {
 	// Object is nil when there is no such Node.
 	Object    *kinds.Node
 	Heartbeat Heartbeat
-	// Pods holds the unfinished pods, which request Used.
+	// Pods holds the unfinished pods.
 	Pods   sets.Set[*kinds.Pod]
-	Used   kinds.Amount
 	Health Health
 	// Faulty is set while it has a finding above info.
 	Faulty bool
@@ -153,16 +152,13 @@ func (x *nodeTable) indexLease(c *engine.Cluster, n *Node, lease *kinds.Lease) {
 
 func (x *nodeTable) indexPod(c *engine.Cluster, old, current *kinds.Pod) {
 	occupies := func(pod *kinds.Pod) bool { return pod != nil && pod.Node != "" && pod.Phase != kinds.Finished }
-	count := func(pod *kinds.Pod, by int64) {
+	for i, pod := range [...]*kinds.Pod{current, old} {
 		if occupies(pod) {
 			n := x.node(pod.Node)
-			n.Pods.Put(pod, by > 0)
-			n.Used.MilliCPU, n.Used.Memory = n.Used.MilliCPU+by*pod.Requests.MilliCPU, n.Used.Memory+by*pod.Requests.Memory
+			n.Pods.Put(pod, i == 0)
 			x.noteContents(c, n)
 		}
 	}
-	count(current, +1)
-	count(old, -1)
 	if occupies(old) != occupies(current) || occupies(old) && (old.Node != current.Node || old.Shape != current.Shape) {
 		roomChanged.Touch(c, engine.Whole)
 	}

@@ -48,10 +48,12 @@ func Advise(j *rule.Judgement, name string, held []*kinds.Pod) (advice, fix stri
 		"Remove the taint once it is back.", j.Kubectl("", "taint", "node", name, taint)
 }
 
+var bare kinds.Shape
+
 // elsewhere judges a pod by its volumes and its own constraints. It leaves out room, which can be made, and
 // anti-affinity, which the pod itself would offend.
 func elsewhere(j *rule.Judgement, pod *kinds.Pod) scheduling.Outcome {
 	in := pods.FitInput(j, pod)
-	in.Pod = &kinds.Pod{Meta: pod.Meta, Shape: &kinds.Shape{}}
+	in.Pod = &kinds.Pod{Meta: pod.Meta, Shape: &bare}
 	return scheduling.Evaluate(in).Outcome
 }

@@ -19,18 +19,13 @@ func WhyUnscheduled(j *rule.Judgement, pod *kinds.Pod, mayFetch bool) rule.Expla
 	return (&podExplainer{j: j, pod: pod, mayFetch: mayFetch}).unscheduled()
 }
 
-// WhyNoNode is WhyUnscheduled from the objects alone, whether or not a scheduler has looked at the pod.
-// It gives no evidence, and returns the zero value if they show no obstacle.
-func WhyNoNode(j *rule.Judgement, pod *kinds.Pod) rule.Explanation {
-	q := &podExplainer{j: j, pod: pod}
-	if e := q.obstacle(pod); e != nil {
-		return q.explainObstacle(e)
+// WhyNoNode is WhyUnscheduled from the pod's fit alone, whether or not a scheduler has looked at the pod.
+// It gives no evidence, and returns the zero value if the fit shows no obstacle.
+func WhyNoNode(j *rule.Judgement, pod *kinds.Pod, fit *scheduling.Result) rule.Explanation {
+	if e := fit.Explain(); e != nil {
+		return (&podExplainer{j: j, pod: pod}).explainObstacle(e)
 	}
 	return rule.Explanation{}
-}
-
-func (q *podExplainer) obstacle(pod *kinds.Pod) *scheduling.Explanation {
-	return joins.Snapshot(q.j).Explain(pod, joins.MountsOf(q.j.Cluster, pod))
 }
 
 func (q *podExplainer) explainObstacle(e *scheduling.Explanation) rule.Explanation {
@@ -55,11 +50,12 @@ func (q *podExplainer) unscheduled() rule.Explanation {
 		}
 	}
 	said := pod.Trouble.Scheduled.Message
-	why, e := wordRefusal(said), q.obstacle(pod)
-	if e != nil {
-		if why = q.explainObstacle(e); !e.Quoted && e.Total > 0 {
-			why.Evidence = []string{wordTally(e)}
-		}
+	e := joins.Snapshot(q.j).Explain(pod, joins.MountsOf(q.j.Cluster, pod))
+	var why rule.Explanation
+	if e == nil {
+		why = wordRefusal(said)
+	} else if why = q.explainObstacle(e); !e.Quoted && e.Total > 0 {
+		why.Evidence = []string{wordTally(e)}
 	}
 	if said != "" {
 		why.Evidence = append(why.Evidence, "The scheduler says: "+said)

@@ -113,7 +113,9 @@ func scaleUpFailed(group, text string) rule.Explanation {
 
 // groupFailure is the failure of a node group, or of any if none is named, that an Event has reported since a time.
 func (q *podExplainer) groupFailure(group string, since kinds.Time) rule.Explanation {
-	e := first(joins.NodeGroupFailures(q.j.Cluster), func(e *kinds.CoreEvent) bool { return e.Last >= since && strings.Contains(e.Message, group) })
+	failures := joins.NodeGroupFailures.Get(q.j.Cluster, rule.Whole)
+	slices.SortStableFunc(failures, func(a, b *kinds.CoreEvent) int { return cmp.Compare(b.Last, a.Last) })
+	e := first(failures, func(e *kinds.CoreEvent) bool { return e.Last >= since && strings.Contains(e.Message, group) })
 	if e == nil {
 		return rule.Explanation{}
 	}

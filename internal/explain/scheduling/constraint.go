@@ -38,7 +38,12 @@ func termsOf(p *kinds.Placement) []corev1.NodeSelectorTerm {
 }
 
 func selectorHasZone(p *kinds.Placement) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(p.NodeSelector)), IsZoneKey)
+	for key := range p.NodeSelector {
+		if IsZoneKey(key) {
+			return true
+		}
+	}
+	return false
 }
 
 func affinityHasZone(p *kinds.Placement) bool {
@@ -70,47 +75,51 @@ func allowsZone(p *kinds.Placement, zone string) bool {
 	})
 }
 
+// zoneNames gives, in order, the zones that hold a node or one of the volumes, and some more.
+func (c *Cluster) zoneNames(volumes []Volume, more ...string) []string {
+	names := append(make([]string, 0, 8), more...)
+	for _, zone := range c.zones {
+		names = append(names, zone.name)
+	}
+	for _, v := range volumes {
+		names = append(names, v.Zones...)
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+}
+
 // podZones gives the zones that the pod allows, out of all those that anything names.
-func podZones(p *kinds.Placement, zones []Zone, volumes []Volume) []string {
+func (p *profile) podZones(volumes []Volume) []string {
 	var names []string
-	for _, zone := range zones {
-		names = append(names, zone.Name)
-	}
-	for i := range volumes {
-		names = append(names, volumes[i].Zones...)
-	}
-	for key, value := range p.NodeSelector {
+	for key, value := range p.placement.NodeSelector {
 		if namesZone(key) {
 			names = append(names, value)
 		}
 	}
-	for _, term := range termsOf(p) {
+	for _, term := range termsOf(p.placement) {
 		for _, expression := range term.MatchExpressions {
 			if namesZone(expression.Key) {
 				names = append(names, expression.Values...)
 			}
 		}
 	}
-	return slices.DeleteFunc(named(sortedSet(names)), func(zone string) bool { return !allowsZone(p, zone) })
+	return slices.DeleteFunc(p.zoneNames(volumes, names...), func(zone string) bool { return !allowsZone(p.placement, zone) })
 }
 
-func selectorWithoutZones(p *kinds.Placement) map[string]string {
+func selectorwithoutZones(p *kinds.Placement) map[string]string {
 	selector := map[string]string{}
-	for key, value := range p.NodeSelector {
-		if !IsZoneKey(key) {
-			selector[key] = value
-		}
-	}
+	maps.Copy(selector, p.NodeSelector)
+	maps.DeleteFunc(selector, func(key, _ string) bool { return IsZoneKey(key) })
 	return selector
 }
 
-// WithoutZones gives p with no selector or node affinity on its zone.
-func WithoutZones(p *kinds.Placement) *kinds.Placement {
+// withoutZones gives p with no selector or node affinity on its zone.
+func withoutZones(p *kinds.Placement) *kinds.Placement {
 	if !HasZoneConstraint(p) {
 		return p
 	}
 	free := new(*p)
-	free.NodeSelector, free.Affinity = selectorWithoutZones(p), p.Affinity.DeepCopy()
+	free.NodeSelector, free.Affinity = selectorwithoutZones(p), p.Affinity.DeepCopy()
 	for i, term := range termsOf(free) {
 		if matchesNothing(term) {
 			continue
@@ -129,12 +138,12 @@ func WithoutZones(p *kinds.Placement) *kinds.Placement {
 // they stand, and all others are kept. Terms are alternatives, so if one gets the zone, all do. plan.AnyZone unpins.
 func Pinned(p *kinds.Placement, key, zone string) *kinds.Placement {
 	if zone == plan.AnyZone {
-		return WithoutZones(p)
+		return withoutZones(p)
 	}
 	pinned := *p
 	pinned.Affinity = p.Affinity.DeepCopy()
 	if selectorHasZone(p) || !affinityHasZone(p) {
-		pinned.NodeSelector = selectorWithoutZones(p)
+		pinned.NodeSelector = selectorwithoutZones(p)
 		pinned.NodeSelector[key] = zone
 	}
 	if !affinityHasZone(p) {

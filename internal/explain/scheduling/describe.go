@@ -149,15 +149,6 @@ func spellPort(port kinds.ContainerPort) string {
 	return fmt.Sprintf("%d/%s", port.HostPort, port.Protocol)
 }
 
-func encodePlacement(p *kinds.Placement) string {
-	return encode(&corev1.PodSpec{NodeSelector: p.NodeSelector, Tolerations: p.Tolerations, TopologySpreadConstraints: p.Spread, Affinity: &corev1.Affinity{
-		NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: p.Affinity},
-		PodAffinity:  &corev1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: p.Attraction},
-	}})
-}
-
-func join(words []string) string { return strings.Join(words, ", ") }
-
 // whereabouts reads like "data in a, logs on node-1", for the first few volumes that are tied to a place.
 func whereabouts(volumes []Volume) string {
 	const most = 6

@@ -3,6 +3,7 @@ package scheduling
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
@@ -59,57 +60,49 @@ type Explanation struct {
 	Unsure bool
 }
 
-type question struct {
-	shape                  *kinds.Shape
-	namespace, rules, said string
-	reach                  setKey
-}
-
 // Explain says why a Pending pod has no node. It returns nil if neither the objects nor the scheduler
 // show a reason. The Cluster is nil when nodes cannot be seen.
 func (c *Cluster) Explain(pod *kinds.Pod, mounts []Mount) *Explanation {
 	if pod.Trouble == nil || pod.Trouble.Placement == nil {
 		return nil
 	}
-	placement, said := pod.Trouble.Placement, ""
-	if pod.Trouble.Scheduled.False() {
-		said = pod.Trouble.Scheduled.Message
+	if placement := pod.Trouble.Placement; placement.Gated {
+		return &Explanation{Constraint: Constraint{Cause: causes.SchedulingGated, Detail: strings.Join(placement.Gates, ", ")}}
 	}
-	if placement.Gated {
-		return &Explanation{Constraint: Constraint{Cause: causes.SchedulingGated, Detail: join(placement.Gates)}}
+	return newCandidate(Input{pod, pod.Trouble.Placement, mounts, c}).reconcile()
+}
+
+// reconcile gives what the objects show, unless the scheduler's message contradicts that or is all that there is.
+func (p candidate) reconcile() *Explanation {
+	var said message
+	if scheduled := p.pod.Trouble.Scheduled; scheduled.False() {
+		said = p.messages.get(scheduled.Message, func() message { return parseMessage(scheduled.Message) })
 	}
-	if c == nil {
-		return parseMessage(said).explain(pod, nil)
-	}
-	p := newCandidate(Input{pod, placement, mounts, c})
-	return c.answers.get(question{pod.Shape, pod.Namespace, encodePlacement(placement), said, p.reach.key()}, func() *Explanation {
-		message := parseMessage(said)
-		if computed := p.explain(c.all); computed != nil && !message.contradicts(computed) {
+	if p.nodesKnown {
+		if computed := p.explain(p.all); computed != nil && !said.contradicts(computed) {
 			return computed
 		}
-		return message.explain(pod, c)
-	})
+	}
+	return said.explain(p.pod, p.Cluster)
 }
 
 // funnel narrows the nodes, constraint by constraint, from those that the pod names to those that could take it.
 type funnel struct {
-	candidate
+	*profile
 	left    nodeSet
 	applied []Constraint
 }
 
 // apply reports whether no node is left, which makes the last constraint applied the deciding one.
-func (f *funnel) apply(filters ...filter) bool {
-	for _, t := range filters {
-		if !f.left.meets(t.stops) {
-			continue
-		}
-		f.applied = append(f.applied, f.constraint(t, f.left))
-		if f.left = f.left.without(t.stops); f.left.empty() {
-			return true
+func (f *funnel) apply(groups ...[]filter) bool {
+	for _, filters := range groups {
+		for _, t := range filters {
+			if f.left.meets(t.stops) {
+				f.applied, f.left = append(f.applied, f.constraint(t, f.left)), f.left.without(t.stops)
+			}
 		}
 	}
-	return false
+	return f.left.empty()
 }
 
 func (c *Cluster) constraint(t filter, among nodeSet) Constraint {
@@ -125,29 +118,34 @@ func (f *funnel) decidedBy(i int) *Explanation {
 
 // explain says why none of some nodes takes the pod, or returns nil if one does.
 func (p candidate) explain(among nodeSet) *Explanation {
-	if among.empty() {
+	return p.explanations.get([2]setKey{p.reach.key(), among.key()}, func() *Explanation {
+		return (&funnel{profile: p.profile, left: among}).narrow(p.reach)
+	})
+}
+
+func (f *funnel) narrow(reach nodeSet) *Explanation {
+	if f.left.empty() {
 		return &Explanation{Constraint: Constraint{Cause: causes.NoNodes}}
 	}
-	f, barriers := &funnel{candidate: p, left: among}, p.barriersTo(p.placement.Tolerations)
-	away := filter{p.outside(p.reach), func(nodeSet) Constraint { return Constraint{Cause: causes.VolumeUnreachable} }}
+	away := filter{f.all.without(reach), func(nodeSet) Constraint { return Constraint{Cause: causes.VolumeUnreachable} }}
 	// These say which nodes the pod is meant for.
-	if f.apply(slices.Concat(p.selectorFilters(), []filter{away}, p.deviceFilters(), p.affinityFilters())...) {
+	if f.apply(f.selectors, []filter{away}, f.devices, f.affinity) {
 		return f.decidedBy(len(f.applied) - 1)
 	}
 	// The control plane's usual taint is the answer only for a pod that can go nowhere else.
 	var setAside []filter
-	for _, b := range barriers {
+	for i, b := range f.barriers {
 		if b.purpose == reserved {
-			setAside = append(setAside, b.filter())
+			setAside = append(setAside, f.closed[i])
 		}
 	}
 	if !survivors(f.left, setAside).empty() {
-		f.apply(setAside...)
+		f.apply(setAside)
 	}
-	if f.apply(f.widestFirst(p.resourceFilters(true))...) {
+	if f.apply(f.widestFirst(f.resourceFilters(true))) {
 		return f.decidedBy(len(f.applied) - 1)
 	}
-	return f.weigh(barriers)
+	return f.weigh()
 }
 
 // widestFirst orders filters by how many of the remaining nodes they stop.
@@ -157,13 +155,12 @@ func (f *funnel) widestFirst(filters []filter) []filter {
 }
 
 // weigh decides between the barriers that close some of the pod's nodes and what is wrong with the open ones.
-func (f *funnel) weigh(barriers []barrier) *Explanation {
-	rules := append(f.conflictFilters(), f.spreadFilters(f.placement.Spread)...)
-	takers := survivors(f.left, rules, f.resourceFilters(false))
+func (f *funnel) weigh() *Explanation {
+	takers := survivors(f.left, f.conflicts, f.spread, f.resources)
 	var closest barrier
 	var closestAt int
 	var closestRank []int
-	for _, b := range barriers {
+	for i, b := range f.barriers {
 		if !f.left.meets(b.nodes) {
 			continue
 		}
@@ -172,7 +169,7 @@ func (f *funnel) weigh(barriers []barrier) *Explanation {
 		if slices.Compare(rank, closestRank) > 0 {
 			closest, closestAt, closestRank = b, len(f.applied), rank
 		}
-		f.apply(b.filter())
+		f.apply(f.closed[i : i+1])
 	}
 	if f.left.meets(takers) {
 		return nil
@@ -181,10 +178,10 @@ func (f *funnel) weigh(barriers []barrier) *Explanation {
 	if open == 0 {
 		return f.decidedBy(closestAt)
 	}
-	f.apply(rules...)
-	deciding, resources := len(f.applied)-1, f.widestFirst(f.resourceFilters(false))
+	f.apply(f.conflicts, f.spread)
+	deciding := len(f.applied) - 1
 	if !f.left.empty() {
-		f.apply(resources...)
+		f.apply(f.widestFirst(slices.Clone(f.resources)))
 		deciding++
 	}
 	if closestRank == nil || !takers.meets(closest.nodes) {

@@ -25,6 +25,11 @@ func podOf(tb testing.TB, name, spec string) *kinds.Pod {
 }
 
 func clusterOf(nodes []Node, pods ...*kinds.Pod) *Cluster {
+	for _, node := range nodes {
+		if node.used > 0 {
+			pods = append(pods, &kinds.Pod{Shape: &kinds.Shape{Requests: kinds.Amount{MilliCPU: node.used}}, Node: node.Name})
+		}
+	}
 	return NewCluster(func(yield func(*kinds.Node) bool) {
 		for _, node := range nodes {
 			if !yield(node.Node) {

@@ -49,10 +49,7 @@ const (
 // replacers are the controllers that replace a pod as soon as it is being deleted.
 var replacers = []string{"ReplicaSet", "ReplicationController", "Deployment", "Job"}
 
-// replaces reports whether a pod on a lost node gets a replacement that needs room.
-func (f *forecast) replaces(pod *kinds.Pod) bool { return f.neverReplaced(pod) == "" }
-
-// neverReplaced is the cause for a pod that does not.
+// neverReplaced is the cause for a pod on a lost node that gets no replacement, and so needs no room.
 func (f *forecast) neverReplaced(pod *kinds.Pod) event.FindingCause {
 	switch {
 	case pod.Node == "":
@@ -107,10 +104,13 @@ func (f *forecast) tiedDown(d displaced) Fate {
 		}
 	}
 	if p := d.placement; len(p.NodeSelector) > 0 || p.Affinity != nil {
-		zones := f.zonesPinnedTo(p)
+		var zones []string
+		if HasZoneConstraint(p) {
+			zones = d.podZones(nil)
+		}
 		if f.selected(p).within(f.closed) && (!f.MayAddNodes || lost(zones) || len(NodesNamedBy(p)) > 0) {
 			fate := Fate{Outlook: event.Stuck, Constraint: Constraint{Cause: causes.NodeSelectorMismatch, Detail: SpellSelection(p)}}
-			if !f.selected(WithoutZones(p)).within(f.closed) {
+			if !f.selected(withoutZones(p)).within(f.closed) {
 				fate.Zones = zones
 			}
 			if p.Affinity != nil && !f.withLabels(p.NodeSelector).within(f.closed) {
@@ -120,17 +120,6 @@ func (f *forecast) tiedDown(d displaced) Fate {
 		}
 	}
 	return Fate{}
-}
-
-func (c *Cluster) zonesPinnedTo(p *kinds.Placement) []string {
-	if !HasZoneConstraint(p) {
-		return nil
-	}
-	var zones []Zone
-	for _, zone := range c.zones() {
-		zones = append(zones, Zone{Name: zone.name})
-	}
-	return podZones(p, zones, nil)
 }
 
 // placementFate is what the trials say.
@@ -189,7 +178,7 @@ func (f *forecast) mayPreempt(d displaced) bool {
 			f.lowest[pod.node] = min(f.lowest[pod.node], pod.Priority)
 		}
 	}
-	for i := range survivors(d.reach.without(f.closed), d.barrierFilters(), d.selectorFilters(), d.resourceFilters(true)).all() {
+	for i := range survivors(d.reach, d.closed, d.selectors, d.resourceFilters(true)).all() {
 		if f.lowest[i] < d.pod.Priority {
 			return true
 		}
@@ -217,7 +206,7 @@ func (f *forecast) heldVolume(d displaced) *Volume {
 func (f *forecast) doubtAbout(d displaced) Doubt {
 	undecidable := func(term corev1.PodAffinityTerm) bool { return !podTerm{&term, ""}.decidable() }
 	switch p := d.placement; {
-	case d.has(Unseen) || d.has(Missing) || d.has(Unbound) || d.has(Static) || f.RoomUnseen && len(demandsOf(d.pod.Shape)) > 1:
+	case d.has(Unseen) || d.has(Missing) || d.has(Unbound) || d.has(Static) || f.RoomUnseen && len(slices.Collect(demandsOf(d.pod.Shape))) > 1:
 		return NotSeen
 	case p.Scheduler != "" || len(p.Devices) > 0 || slices.ContainsFunc(p.Attraction, undecidable) || slices.ContainsFunc(d.pod.AntiAffinity, undecidable):
 		return NotModelled

@@ -2,6 +2,8 @@ package scheduling
 
 import (
 	"cmp"
+	"maps"
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/plan"
 )
 
 // Input is a pod that needs a node, with its storage.
@@ -34,13 +37,76 @@ type Mount struct {
 	Attached bool
 }
 
-// candidate is an Input made ready for matching. Its filters are the scheduler's, and the only ones in this package:
-// explanations, zone conflicts, pins and forecasts differ in how they combine them.
-type candidate struct {
+// profile is the scheduler's filters for a pod, apart from its volumes. Replicas share it, and what is worked out
+// from it. Explanations, zone conflicts, pins and forecasts differ only in how they combine these filters.
+type profile struct {
 	*Cluster
+	// pod stands for all its replicas.
 	pod       *kinds.Pod
 	placement *kinds.Placement
-	volumes   []Volume
+	barriers  []barrier
+	// spread has a filter for each of the placement's rules.
+	closed, selectors, devices, affinity, conflicts, spread, resources []filter
+	// open is the nodes that pass them all.
+	open nodeSet
+	// offers, pins and explanations are filled when first asked for.
+	offers       []Zone
+	pins         memo[string, *profile]
+	explanations memo[[2]setKey, *Explanation]
+}
+
+type replicas struct {
+	namespace string
+	shape     *kinds.Shape
+}
+
+func (c *Cluster) profileOf(pod *kinds.Pod, placement *kinds.Placement) *profile {
+	create := func() *profile {
+		p := profile{Cluster: c, pod: pod, barriers: c.barriersTo(placement.Tolerations)}
+		for _, b := range p.barriers {
+			p.closed = append(p.closed, b.filter())
+		}
+		p.devices = p.deviceFilters()
+		return p.with(c, placement)
+	}
+	key := replicas{pod.Namespace, pod.Shape}
+	// A DaemonSet's pods each name their own node.
+	if !samePlacement(c.profiles.get(key, create).placement, placement) {
+		c.profiles[key] = create()
+	}
+	return c.profiles[key]
+}
+
+// with is the same pod in a trial, or under other selectors.
+func (p *profile) with(c *Cluster, placement *kinds.Placement) *profile {
+	q := &profile{Cluster: c, pod: p.pod, placement: placement, barriers: p.barriers, closed: p.closed, devices: p.devices, selectors: p.selectors}
+	if placement != p.placement {
+		q.selectors = q.selectorFilters()
+	}
+	q.affinity, q.conflicts, q.spread, q.resources = q.affinityFilters(), q.conflictFilters(), q.spreadFilters(), q.resourceFilters(false)
+	q.open = survivors(c.all, q.closed, q.selectors, q.resources, q.affinity, q.conflicts, q.spread)
+	return q
+}
+
+// pinnedTo is the pod confined to a zone, or with plan.AnyZone freed of its zone constraints.
+func (p *profile) pinnedTo(zone string) *profile {
+	if zone == plan.AnyZone && !HasZoneConstraint(p.placement) {
+		return p
+	}
+	return p.pins.get(zone, func() *profile { return p.with(p.Cluster, Pinned(p.placement, p.zoneKey(zone), zone)) })
+}
+
+func samePlacement(a, b *kinds.Placement) bool {
+	return a == b || maps.Equal(a.NodeSelector, b.NodeSelector) && a.Scheduler == b.Scheduler && slices.Equal(a.Devices, b.Devices) &&
+		slices.EqualFunc(a.Tolerations, b.Tolerations, func(x, y corev1.Toleration) bool { return x.MatchToleration(&y) }) &&
+		reflect.DeepEqual(a.Affinity, b.Affinity) && reflect.DeepEqual(a.Spread, b.Spread) && reflect.DeepEqual(a.Attraction, b.Attraction)
+}
+
+// candidate is an Input made ready for matching.
+type candidate struct {
+	*profile
+	pod     *kinds.Pod
+	volumes []Volume
 	// reach is the nodes that can use every volume.
 	reach nodeSet
 }
@@ -50,15 +116,12 @@ var unlimited = &kinds.Placement{}
 func newCandidate(in Input) candidate {
 	c := in.Cluster
 	if c == nil {
-		c = &Cluster{}
+		c = &Cluster{nodeIndex: &nodeIndex{}}
 	}
-	volumes := c.locateAll(in.Mounts)
-	return candidate{c, in.Pod, cmp.Or(in.Placement, unlimited), volumes, c.reaching(volumes)}
-}
-
-// placedBy is the same pod under another placement.
-func (p candidate) placedBy(placement *kinds.Placement) candidate {
-	p.placement = placement
+	p := candidate{c.profileOf(in.Pod, cmp.Or(in.Placement, unlimited)), in.Pod, c.locateAll(in.Mounts), c.all}
+	for _, v := range p.volumes {
+		p.reach = p.reach.and(v.reach)
+	}
 	return p
 }
 
@@ -81,38 +144,29 @@ func survivors(nodes nodeSet, groups ...[]filter) nodeSet {
 	return nodes
 }
 
-// takers gives the nodes that pass every filter.
-func (p candidate) takers() nodeSet {
-	return survivors(p.reach, p.barrierFilters(), p.selectorFilters(), p.affinityFilters(), p.conflictFilters(), p.spreadFilters(p.placement.Spread), p.resourceFilters(false))
-}
+// takers gives the nodes that pass every filter, and can use the volumes.
+func (p candidate) takers() nodeSet { return p.open.and(p.reach) }
 
-func (p candidate) barrierFilters() (filters []filter) {
-	for _, b := range p.barriersTo(p.placement.Tolerations) {
-		filters = append(filters, b.filter())
-	}
-	return filters
-}
-
-func (p candidate) selectorFilters() (filters []filter) {
+func (p *profile) selectorFilters() (filters []filter) {
 	c, selector, affinity := p.Cluster, p.placement.NodeSelector, p.placement.Affinity
 	if len(selector) > 0 {
-		filters = append(filters, filter{c.outside(c.withLabels(selector)), func(nodeSet) Constraint { return c.describeSelector(selector) }})
+		filters = append(filters, filter{c.all.without(c.withLabels(selector)), func(nodeSet) Constraint { return c.describeSelector(selector) }})
 	}
 	if affinity != nil {
-		filters = append(filters, filter{c.outside(c.matching(affinity, true)), func(nodeSet) Constraint { return c.describeAffinity(affinity) }})
+		filters = append(filters, filter{c.all.without(c.matching(affinity, true)), func(nodeSet) Constraint { return c.describeAffinity(affinity) }})
 	}
 	return filters
 }
 
 // deviceFilters stop the nodes that have none of something that the pod requests, such as a GPU.
-func (p candidate) deviceFilters() (filters []filter) {
+func (p *profile) deviceFilters() (filters []filter) {
 	for _, q := range p.pod.OtherRequests {
 		filters = append(filters, filter{p.short(demand{kinds.Quantity{Name: q.Name, Value: 1}, true}), p.describeResource(q)})
 	}
 	return filters
 }
 
-func (p candidate) affinityFilters() []filter {
+func (p *profile) affinityFilters() []filter {
 	c, terms, namespace := p.Cluster, p.placement.Attraction, p.pod.Namespace
 	if len(terms) == 0 {
 		return nil
@@ -129,7 +183,7 @@ func (p candidate) affinityFilters() []filter {
 }
 
 // conflictFilters stop the nodes where another pod is in the way: by a host port, or by either's anti-affinity.
-func (p candidate) conflictFilters() (filters []filter) {
+func (p *profile) conflictFilters() (filters []filter) {
 	c := p.Cluster
 	for _, port := range p.pod.Declared {
 		if port.HostPort == 0 {
@@ -155,8 +209,8 @@ func (p candidate) conflictFilters() (filters []filter) {
 	return filters
 }
 
-func (p candidate) spreadFilters(rules []corev1.TopologySpreadConstraint) (filters []filter) {
-	c := p.Cluster
+func (p *profile) spreadFilters() (filters []filter) {
+	c, rules := p.Cluster, p.placement.Spread
 	for i := range rules {
 		rule := &rules[i]
 		s := c.skewOf(p.pod.Namespace, p.pod.Labels, p.placement, *rule)
@@ -171,9 +225,9 @@ func (p candidate) spreadFilters(rules []corev1.TopologySpreadConstraint) (filte
 }
 
 // resourceFilters stop the nodes that lack the room. With whole, they ask whether an empty node would do.
-func (p candidate) resourceFilters(whole bool) []filter {
+func (p *profile) resourceFilters(whole bool) []filter {
 	filters := make([]filter, 0, 3+len(p.pod.OtherRequests))
-	for _, q := range demandsOf(p.pod.Shape) {
+	for q := range demandsOf(p.pod.Shape) {
 		filters = append(filters, filter{p.short(demand{q, whole}), p.describeResource(q)})
 	}
 	return filters

@@ -5,9 +5,14 @@
 package scheduling
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 
-	corev1 "k8s.io/api/core/v1"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/plan"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
 // Outcome says whether a pod fits anywhere and, if not, why.
@@ -52,6 +57,8 @@ type Result struct {
 	Deselected *Constraint
 	// Zones has every zone that holds a node or a volume, by name. It is empty when nodes are unknown.
 	Zones []Zone
+
+	candidate candidate
 }
 
 // Zone is what one zone offers the pod. Nodes without a zone label are in the zone with no name.
@@ -62,8 +69,10 @@ type Zone struct {
 	Usable int
 	// Obstacles says why the other nodes would not, the commonest first.
 	Obstacles []Constraint
-	// Volumes names the claims that are tied to this zone.
-	Volumes []string
+	// Unusable words them: "2 cordoned, 1 out of CPU", or "no nodes". Evidence is a sentence on the whole zone.
+	Unusable, Evidence string
+
+	usable nodeSet
 }
 
 // Zone returns the named zone, which is empty if it has no node or volume.
@@ -71,31 +80,45 @@ func (r *Result) Zone(name string) Zone {
 	if i := slices.IndexFunc(r.Zones, func(z Zone) bool { return z.Name == name }); i >= 0 {
 		return r.Zones[i]
 	}
-	return Zone{Name: name}
+	return Zone{Name: name}.worded()
 }
+
+// Explain is Cluster.Explain for a Pending pod, without any zone constraint that would hide what is wrong in its volumes' zone.
+func (r *Result) Explain() *Explanation {
+	p := r.candidate
+	if !r.Excluded {
+		return p.reconcile()
+	}
+	if p.profile = p.pinnedTo(plan.AnyZone); !p.nodesKnown {
+		return nil
+	}
+	return p.explain(p.all)
+}
+
+// Autoscaled is that of the Cluster.
+func (r *Result) Autoscaled() bool { return r.candidate.Autoscaled() }
 
 // Evaluate works out where the pod fits.
 func Evaluate(in Input) Result { return newCandidate(in).evaluate() }
 
 func (p candidate) evaluate() Result {
-	r := Result{Volumes: p.volumes, VolumeZones: sharedZones(p.volumes), Pinned: HasZoneConstraint(p.placement)}
-	zoneless := p.zonelessFilters()
-	if r.Zones = p.offers(zoneless); r.Pinned {
-		r.PodZones = podZones(p.placement, r.Zones, p.volumes)
+	r := Result{Volumes: p.volumes, VolumeZones: sharedZones(p.volumes), Pinned: HasZoneConstraint(p.placement), Zones: p.offersWithVolumes(), candidate: p}
+	if r.Pinned {
+		r.PodZones = p.podZones(p.volumes)
 		r.Excluded = len(r.VolumeZones) > 0 && len(intersect(r.VolumeZones, r.PodZones)) == 0
 	}
-	for _, f := range p.placedBy(WithoutZones(p.placement)).selectorFilters() {
+	for _, f := range p.pinnedTo(plan.AnyZone).selectors {
 		if r.Deselected == nil && !p.reach.empty() && p.reach.within(f.stops) {
 			r.Deselected = new(p.constraint(f, p.reach))
 		}
 	}
 	switch {
-	case p.apart(p.volumes):
+	case p.apart():
 		r.Outcome = VolumesInDifferentZones
 	case p.has(Missing) || p.has(Unbound):
 		r.Outcome = ClaimNotReady
 	case p.nodesKnown:
-		r.Outcome, r.Spread = p.outcome(survivors(p.all, zoneless), r.Excluded)
+		r.Outcome, r.Spread = p.outcome(r.Excluded)
 	case r.Excluded:
 		r.Outcome = PinnedToWrongZone
 	default:
@@ -104,16 +127,13 @@ func (p candidate) evaluate() Result {
 	return r
 }
 
-// zonelessFilters are all but those of the pod's volumes and of its own zone constraints.
-func (p candidate) zonelessFilters() []filter {
-	spread := slices.DeleteFunc(slices.Clone(p.placement.Spread), func(rule corev1.TopologySpreadConstraint) bool { return IsZoneKey(rule.TopologyKey) })
-	return slices.Concat(p.barrierFilters(), p.placedBy(WithoutZones(p.placement)).selectorFilters(), p.deviceFilters(), p.resourceFilters(false),
-		p.affinityFilters(), p.conflictFilters(), p.spreadFilters(spread))
-}
-
-// outcome finds the least that would have to give for the pod to have a node. usable passed the zoneless filters.
-func (p candidate) outcome(usable nodeSet, excluded bool) (_ Outcome, bySpread bool) {
-	switch fits := !p.takers().empty(); {
+// outcome finds the least that would have to give for the pod to have a node.
+func (p candidate) outcome(excluded bool) (_ Outcome, bySpread bool) {
+	usable := p.none
+	for i := range p.offers {
+		usable = usable.or(p.offers[i].usable)
+	}
+	switch fits := p.open.meets(p.reach); {
 	case fits && (p.has(Unseen) || p.has(Static)):
 		return Undecided, false
 	case fits:
@@ -131,12 +151,96 @@ func (p candidate) outcome(usable nodeSet, excluded bool) (_ Outcome, bySpread b
 	return NotTheVolumes, false
 }
 
+// zoneOffers says what each zone offers the pod, if neither its volumes nor its own zone constraints are in the way.
+func (p *profile) zoneOffers() []Zone {
+	if p.offers != nil {
+		return p.offers
+	}
+	var spread []filter
+	for i, rule := range p.placement.Spread {
+		if !IsZoneKey(rule.TopologyKey) {
+			spread = append(spread, p.spread[i])
+		}
+	}
+	p.offers = make([]Zone, len(p.zones))
+	for i, zone := range p.zones {
+		p.offers[i] = p.narrowed(Zone{Name: zone.name, Nodes: zone.nodes.count(), usable: zone.nodes},
+			p.closed, p.pinnedTo(plan.AnyZone).selectors, p.devices, p.resources, p.affinity, p.conflicts, spread)
+	}
+	return p.offers
+}
+
+// offersWithVolumes adds the zones that only a volume is in, and takes off the nodes that cannot reach one in their own zone.
+// Mostly there is neither, and replicas share the list.
+func (p candidate) offersWithVolumes() []Zone {
+	zones := p.zoneOffers()
+	for _, v := range p.volumes {
+		for _, name := range v.Zones {
+			if at, found := slices.BinarySearchFunc(zones, name, func(z Zone, name string) int { return cmp.Compare(z.Name, name) }); !found && p.nodesKnown {
+				zones = slices.Insert(slices.Clone(zones), at, Zone{Name: name, usable: p.none}.worded())
+			}
+		}
+		for at := range zones {
+			if z := &zones[at]; !z.usable.within(v.reach) && v.allowsZone(z.Name, p.Cluster) {
+				zones = slices.Clone(zones)
+				zones[at] = p.narrowed(*z, p.volumeFilters(v))
+			}
+		}
+	}
+	return zones
+}
+
+// volumeFilters tell apart the nodes that lack a label which the volume's driver should have put on them.
+func (c *Cluster) volumeFilters(v Volume) (filters []filter) {
+	// No node has the empty key, which so stands for the rest.
+	for _, key := range append(slices.Clip(v.keys), "") {
+		filters = append(filters, filter{c.all.without(v.reach).without(c.label(key).nodes), func(nodeSet) Constraint {
+			return Constraint{Cause: causes.VolumeUnreachable, Detail: v.Name, TopologyKey: key}
+		}})
+	}
+	return filters
+}
+
+// narrowed is a zone once more filters have been applied to its usable nodes.
+func (p *profile) narrowed(z Zone, filters ...[]filter) Zone {
+	f := funnel{profile: p, left: z.usable, applied: slices.Clone(z.Obstacles)}
+	f.apply(filters...)
+	z.usable, z.Usable, z.Obstacles = f.left, f.left.count(), f.applied[:0]
+	for _, c := range f.applied {
+		if at := slices.IndexFunc(z.Obstacles, func(o Constraint) bool { return o.Obstacle() == c.Obstacle() }); at >= 0 {
+			z.Obstacles[at].Count += c.Count
+			z.Obstacles[at].Nodes = slices.Concat(z.Obstacles[at].Nodes, c.Nodes)
+		} else {
+			z.Obstacles = append(z.Obstacles, c)
+		}
+	}
+	slices.SortFunc(z.Obstacles, func(a, b Constraint) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Obstacle(), b.Obstacle())) })
+	return z.worded()
+}
+
+func (z Zone) worded() Zone {
+	name, parts := "Zone "+z.Name, make([]string, len(z.Obstacles))
+	if z.Name == "" {
+		name = "Without a zone"
+	}
+	for i := range z.Obstacles {
+		parts[i] = strconv.Itoa(z.Obstacles[i].Count) + " " + z.Obstacles[i].Obstacle()
+	}
+	switch z.Unusable = strings.Join(parts, ", "); {
+	case z.Nodes == 0:
+		z.Unusable, z.Evidence = "no nodes", name+": no nodes."
+	case len(parts) == 0:
+		z.Evidence = name + ": " + words.Count(z.Usable, "usable node") + "."
+	default:
+		z.Evidence = name + ": " + strconv.Itoa(z.Usable) + " of " + words.Count(z.Nodes, "node") + " usable (" + z.Unusable + ")."
+	}
+	return z
+}
+
 func intersect(a, b []string) []string {
 	return slices.DeleteFunc(slices.Clone(a), func(s string) bool { return !slices.Contains(b, s) })
 }
 
 func sortedSet(values []string) []string {
-	sorted := append([]string(nil), values...)
-	slices.Sort(sorted)
-	return slices.Compact(sorted)
+	return slices.Compact(slices.Sorted(slices.Values(values)))
 }

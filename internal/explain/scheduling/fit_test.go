@@ -75,8 +75,8 @@ func TestZonesSayWhyNodesAreUnusable(t *testing.T) {
 	got := Evaluate(pod(selecting(zoneKey, "b"), disk("data", ebsKey, "a")).on(
 		node("a1", notReady), node("a2", cordoned), node("a3", cordoned), node("a4", tainted), node("a5", full), bareNode("a6", zoneKey, "a"), node("b1")))
 	want := "2 cordoned, 1 not Ready, 1 out of CPU, 1 tainted gpu:NoSchedule, 1 without the label " + ebsKey
-	if a := got.Zone("a"); a.Unusable() != want || a.Nodes != 6 || a.Usable != 0 || len(a.Volumes) != 1 {
-		t.Errorf("zone a is %+v: %s", a, a.Unusable())
+	if a := got.Zone("a"); a.Unusable != want || a.Nodes != 6 || a.Usable != 0 {
+		t.Errorf("zone a is %+v: %s", a, a.Unusable)
 	}
 	if !got.Excluded || !reflect.DeepEqual(got.PodZones, []string{"b"}) || !reflect.DeepEqual(got.VolumeZones, []string{"a"}) || got.Zone("b").Usable != 1 {
 		t.Errorf("got %+v", got)

@@ -22,13 +22,16 @@ type Outage struct {
 
 // displaced is a pod whose replacement needs a node.
 type displaced struct {
+	// candidate does not reach the lost nodes.
 	candidate
 	workload int
 }
 
 // in is the same pod in a trial.
 func (d displaced) in(trial *Cluster) candidate {
-	d.Cluster, d.reach = trial, d.reach.without(trial.trial.closed)
+	if d.mindsOtherPods() || len(trial.placed) > 0 {
+		d.profile = d.with(trial, d.placement)
+	}
 	return d.candidate
 }
 
@@ -73,19 +76,44 @@ func (c *Cluster) Forecast(o Outage, workloads [][]Input) []Fate {
 		workloads: make([]prospects, len(workloads)), random: rand.New(rand.NewPCG(1, 1))} //nolint:gosec // The same question must get the same answer.
 	for i, pods := range workloads {
 		w := &f.workloads[i]
+		w.lost, w.replaced = make([]displaced, 0, len(pods)), make([]displaced, 0, len(pods))
 		for _, in := range pods {
 			if in.Cluster = c; in.Placement == nil {
 				in.Placement = c.placementOf(in.Pod)
 			}
 			d := displaced{newCandidate(in), i}
-			if w.lost = append(w.lost, d); f.replaces(d.pod) {
-				w.replaced, f.pods = append(w.replaced, d), append(f.pods, d)
+			d.reach = d.reach.without(f.closed)
+			if w.lost = append(w.lost, d); f.neverReplaced(d.pod) == "" {
+				w.replaced = append(w.replaced, d)
 			}
 		}
-		w.fewest = len(w.replaced)
+		w.fewest, f.pods = len(w.replaced), append(f.pods, w.replaced...)
 	}
 	if !o.Drain && slices.ContainsFunc(f.pods, displaced.mindsOtherPods) {
 		f.aftermaths = []aftermath{unreachable, deleted}
+	}
+	f.runTrials()
+	fates := make([]Fate, len(workloads))
+	for i := range fates {
+		fates[i] = f.fateOf(&f.workloads[i])
+	}
+	return fates
+}
+
+func (f *forecast) runTrials() {
+	// A pod that has either no node at all, or more than the others could fill, needs no trial.
+	if !slices.ContainsFunc(f.pods, func(d displaced) bool {
+		takers := d.open.countIn(d.reach)
+		return d.mindsOtherPods() || takers > 0 && takers <= len(f.pods)
+	}) {
+		for _, d := range f.pods {
+			if w := &f.workloads[d.workload]; d.open.meets(d.reach) {
+				w.most++
+			} else {
+				w.fewest--
+			}
+		}
+		return
 	}
 	// Among many pods, chance evens out.
 	const many, extremes = 200, 4
@@ -98,11 +126,6 @@ func (c *Cluster) Forecast(o Outage, workloads [][]Input) []Fate {
 			break
 		}
 	}
-	fates := make([]Fate, len(workloads))
-	for i := range fates {
-		fates[i] = f.fateOf(&f.workloads[i])
-	}
-	return fates
 }
 
 // placementOf unpacks a placement once for all the pods that have it, but for one that names the pod's own node.
@@ -128,7 +151,7 @@ func (c *Cluster) notReady() nodeSet {
 // LostZones gives the zones that have no Ready node.
 func (c *Cluster) LostZones() (names []string) {
 	lost := c.notReady()
-	for _, zone := range c.zones() {
+	for _, zone := range c.zones {
 		if zone.nodes.within(lost) {
 			names = append(names, zone.name)
 		}
@@ -137,7 +160,7 @@ func (c *Cluster) LostZones() (names []string) {
 }
 
 func (d displaced) mindsOtherPods() bool {
-	return len(d.placement.Spread)+len(d.placement.Attraction)+len(d.pod.AntiAffinity)+len(d.repelling(d.pod)) > 0
+	return len(d.spread)+len(d.affinity)+len(d.conflicts) > 0
 }
 
 // try places all the pods in one way. It reports whether another way could end differently, which it cannot where
@@ -179,7 +202,7 @@ func (f *forecast) blame(trial *Cluster, left, seated []displaced, placed []int)
 		w := &f.workloads[d.workload]
 		if alone := f.alone(w, trial.trial.aftermath); alone.placed > placed[d.workload] {
 			if wanted = wanted.or(alone.wanted); w.blocker == nil {
-				w.blocker = d.in(trial).explain(f.outside(f.closed))
+				w.blocker = d.in(trial).explain(f.all.without(f.closed))
 			}
 		}
 	}
@@ -187,7 +210,7 @@ func (f *forecast) blame(trial *Cluster, left, seated []displaced, placed []int)
 		w := &f.workloads[d.workload]
 		if !w.contested && wanted.has(trial.placed[i].node) && d.in(trial).takers().empty() {
 			if w.contested = true; w.blocker == nil {
-				w.blocker = d.in(trial).explain(f.outside(f.closed))
+				w.blocker = d.in(trial).explain(f.all.without(f.closed))
 			}
 		}
 	}
@@ -203,7 +226,7 @@ func (f *forecast) alone(w *prospects, after aftermath) solo {
 				trial.add(d.pod, strategies[0].choose(trial, takers, f.random))
 				s.placed, s.wanted = s.placed+1, s.wanted.or(takers)
 			} else if s.blocker == nil {
-				s.blocker, s.blocked = d.in(trial).explain(f.outside(f.closed)), d
+				s.blocker, s.blocked = d.in(trial).explain(f.all.without(f.closed)), d
 			}
 		}
 		return s
@@ -217,12 +240,15 @@ func (c *Cluster) Crowded() bool {
 		lost, needed := c.notReady(), map[string]int64{}
 		for _, pod := range c.placed {
 			if lost.has(pod.node) && pod.IsWork() && !pod.Deleting() {
-				for _, q := range demandsOf(pod.Shape) {
+				for q := range demandsOf(pod.Shape) {
 					needed[q.Name] += q.Value
 				}
 			}
 		}
-		open, crowded := survivors(c.all, candidate{Cluster: c, placement: unlimited}.barrierFilters()), false
+		open, crowded := c.all, false
+		for _, b := range c.barriersTo(nil) {
+			open = open.without(b.nodes)
+		}
 		for resource, amount := range needed {
 			free := 0.0
 			for i := range open.all() {

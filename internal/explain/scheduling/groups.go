@@ -72,7 +72,7 @@ func SpellSelection(p *kinds.Placement) string {
 // Autoscaled reports whether the nodes bear the marks of Karpenter or of cluster-autoscaler.
 func (c *Cluster) Autoscaled() bool {
 	if c.autoscaled == nil {
-		c.autoscaled = new(slices.ContainsFunc(c.nodes, func(n Node) bool {
+		c.autoscaled = new(slices.ContainsFunc(c.nodes, func(n *kinds.Node) bool {
 			return n.Labels.Has("karpenter.sh/nodepool") || n.Labels.Has("karpenter.sh/provisioner-name") ||
 				slices.ContainsFunc(n.Taints, func(t corev1.Taint) bool { return strings.HasSuffix(t.Key, "ClusterAutoscaler") })
 		}))

@@ -23,6 +23,12 @@ func pairs(words ...string) map[string]string {
 	return m
 }
 
+// Node is a node, with the CPU that other pods use on it.
+type Node struct {
+	*kinds.Node
+	used int64
+}
+
 func bareNode(name string, labels ...string) Node {
 	n := &kinds.Node{Labels: kinds.LabelsOf(pairs(append(labels, hostKey, name)...)), Allocatable: kinds.Amount{MilliCPU: 1000, Memory: 1000}, MaxPods: 10}
 	n.Name, n.Conditions = name, kinds.Conditions{{Type: "Ready", Status: "True"}}
@@ -40,7 +46,7 @@ func node(name string, changes ...func(*Node)) Node {
 
 func cordoned(n *Node) { n.Unschedulable = true }
 func notReady(n *Node) { n.Conditions[0].Status = "Unknown" }
-func full(n *Node)     { n.Used.MilliCPU = 950 }
+func full(n *Node)     { n.used = 950 }
 func tainted(n *Node)  { n.Taints = []corev1.Taint{{Key: "gpu", Effect: corev1.TaintEffectNoSchedule}} }
 
 func in(key string, values ...string) corev1.NodeSelectorRequirement {
@@ -96,7 +102,7 @@ func pod(placement *kinds.Placement, mounts ...Mount) Input {
 
 func (in Input) on(nodes ...Node) Input {
 	if in.Cluster = nil; len(nodes) > 0 {
-		in.Cluster = newCluster(slices.Clone(nodes), slices.Values([]*kinds.Pod{}))
+		in.Cluster = clusterOf(nodes)
 	}
 	return in
 }
@@ -110,6 +116,6 @@ func (in Input) spreading(key string, minDomains int32, replicasOn ...string) In
 	for _, name := range replicasOn {
 		replicas = append(replicas, &kinds.Pod{Shape: &kinds.Shape{Labels: in.Pod.Labels}, Node: name, Phase: kinds.Running})
 	}
-	in.Cluster = newCluster(slices.Clone(in.Cluster.nodes), slices.Values(replicas))
+	in.Cluster = in.Cluster.WithPods(slices.Values(replicas))
 	return in
 }

@@ -142,7 +142,7 @@ func (m message) contradicts(e *Explanation) bool {
 	return false
 }
 
-// explain takes the clause of the nodes that came furthest, and adds what the pod itself says of it. c may be nil.
+// explain takes the clause of the nodes that came furthest, and adds what the pod itself says of it.
 func (m message) explain(pod *kinds.Pod, c *Cluster) *Explanation {
 	if len(m.clauses) == 0 {
 		return nil
@@ -180,9 +180,9 @@ func (c *clause) complete(pod *kinds.Pod, cluster *Cluster) {
 	p := pod.Trouble.Placement
 	switch c.Cause {
 	case causes.InsufficientCPU, causes.InsufficientMemory, causes.InsufficientResource:
-		c.Wanted = kinds.ValueOf(demandsOf(pod.Shape), c.Detail)
+		c.Wanted = requestOf(pod.Shape, c.Detail)
 	case causes.NodeAffinityMismatch:
-		if len(p.NodeSelector) > 0 && p.Affinity == nil && (cluster == nil || len(cluster.nodes) == 0 || cluster.withLabels(p.NodeSelector).count() < len(cluster.nodes)) {
+		if len(p.NodeSelector) > 0 && p.Affinity == nil && (len(cluster.nodes) == 0 || cluster.withLabels(p.NodeSelector).count() < len(cluster.nodes)) {
 			c.Cause, c.Detail = causes.NodeSelectorMismatch, kinds.LabelsOf(p.NodeSelector).String()
 			return
 		}

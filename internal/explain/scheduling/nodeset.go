@@ -12,6 +12,9 @@ import (
 // Sets are shared and never changed once built.
 type nodeSet []uint64
 
+// noNodes is the empty set of any cluster of up to 16,384 nodes.
+var noNodes = make(nodeSet, 256)
+
 func (s nodeSet) add(i int)      { s[i/64] |= 1 << (i % 64) }
 func (s nodeSet) has(i int) bool { return s[i/64]&(1<<(i%64)) != 0 }
 func (s nodeSet) empty() bool    { return !s.meets(s) }
@@ -49,6 +52,9 @@ func (s nodeSet) without(o nodeSet) nodeSet {
 	if !s.meets(o) {
 		return s
 	}
+	if s.within(o) && len(s) <= len(noNodes) {
+		return noNodes[:len(s)]
+	}
 	result := slices.Clone(s)
 	for i := range result {
 		result[i] &^= o[i]
@@ -81,12 +87,7 @@ func (s nodeSet) countIn(o nodeSet) (n int) {
 	return n
 }
 
-func (s nodeSet) count() (n int) {
-	for _, word := range s {
-		n += bits.OnesCount64(word)
-	}
-	return n
-}
+func (s nodeSet) count() int { return s.countIn(s) }
 
 func (s nodeSet) all() iter.Seq[int] { return s.from(0) }
 

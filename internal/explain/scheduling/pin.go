@@ -54,7 +54,7 @@ func Pin(in PinInput) PinResult {
 		p.Zone = p.bestZone()
 	}
 	if p.Zone != "" {
-		p.Key = p.keyFor(p.Zone)
+		p.Key = p.zoneKey(p.Zone)
 	}
 	judges := []func() plan.Verdict{p.judgeClaims, p.judgeZone, p.judgeGain}
 	if p.Zone == plan.AnyZone {
@@ -87,16 +87,8 @@ func verdict(judgement plan.Judgement, why, instead string) plan.Verdict {
 	return plan.Verdict{Judgement: judgement, Why: why, Instead: instead}
 }
 
-func (p *pinning) choices() []plan.ZoneChoice {
-	var names []string
-	for _, zone := range p.Now.Zones {
-		names = append(names, zone.Name)
-	}
-	for i := range p.claims {
-		names = append(names, p.claims[i].Zones...)
-	}
-	var choices []plan.ZoneChoice
-	for _, name := range named(sortedSet(names)) {
+func (p *pinning) choices() (choices []plan.ZoneChoice) {
+	for _, name := range p.zoneNames(p.claims) {
 		zone := p.Now.Zone(name)
 		choice := plan.ZoneChoice{Zone: name, Nodes: zone.Nodes, UsableNodes: zone.Usable, Works: p.works(name)}
 		for i := range p.claims {
@@ -110,12 +102,7 @@ func (p *pinning) choices() []plan.ZoneChoice {
 }
 
 func (p *pinning) works(zone string) bool {
-	return len(p.outside(p.claims, zone)) == 0 && p.inZone(zone).meets(p.placedBy(Pinned(p.placement, p.keyFor(zone), zone)).takers())
-}
-
-// outside gives the volumes that cannot be used from zone.
-func (p *pinning) outside(volumes []Volume, zone string) []Volume {
-	return slices.DeleteFunc(slices.Clone(volumes), func(v Volume) bool { return v.allowsZone(zone, p.Cluster) })
+	return !slices.ContainsFunc(p.claims, func(v Volume) bool { return !v.allowsZone(zone, p.Cluster) }) && p.inZone(zone).and(p.reach).meets(p.pinnedTo(zone).open)
 }
 
 // unstated reports whether a disk may be in a zone that no object gives.
@@ -144,17 +131,19 @@ func (p *pinning) bestZone() string {
 	return ""
 }
 
-// keyFor picks the label that most of the zone's nodes carry or, for an empty zone, most of all nodes.
-func (p *pinning) keyFor(zone string) string {
-	best, most := corev1.LabelTopologyZone, [2]int{}
-	for _, key := range kinds.ZoneKeys {
-		inside := p.labelled(key, zone).count()
-		count := [2]int{inside, p.label(key).nodes.count() - p.labelled(key, "").count() - inside}
-		if count[0] > most[0] || most[0] == 0 && count[1] > most[1] {
-			best, most = key, count
+// zoneKey picks the label that most of the zone's nodes carry or, for an empty zone, most of all nodes.
+func (c *Cluster) zoneKey(zone string) string {
+	return c.zoneKeys.get(zone, func() string {
+		best, most := corev1.LabelTopologyZone, [2]int{}
+		for _, key := range kinds.ZoneKeys {
+			inside := c.labelled(key, zone).count()
+			count := [2]int{inside, c.label(key).nodes.count() - c.labelled(key, "").count() - inside}
+			if count[0] > most[0] || most[0] == 0 && count[1] > most[1] {
+				best, most = key, count
+			}
 		}
-	}
-	return best
+		return best
+	})
 }
 
 // Pinnable is the verdict on a kind of workload that cannot be pinned, and otherwise empty.
@@ -208,7 +197,8 @@ func (p *pinning) judgeClaim(v Volume) plan.Verdict {
 }
 
 func (p *pinning) judgeZone() plan.Verdict {
-	if outside := p.outside(p.claims, p.Zone); p.Zone != "" && len(outside) > 0 {
+	outside := slices.DeleteFunc(slices.Clone(p.claims), func(v Volume) bool { return v.allowsZone(p.Zone, p.Cluster) })
+	if p.Zone != "" && len(outside) > 0 {
 		return verdict(plan.Harmful, fmt.Sprintf("Pods in zone %s could not reach their volumes: %s.", p.Zone, whereabouts(outside)), "Pin to the zone that the volumes are in.")
 	}
 	if !p.nodesKnown {
@@ -231,7 +221,7 @@ func (p *pinning) judgeZone() plan.Verdict {
 	case zone.Usable > 0:
 		return verdict(plan.Useless, fmt.Sprintf("The pod's spread rule would keep it out of zone %s even when pinned.", p.Zone), "Relax the rule to ScheduleAnyway.")
 	}
-	return verdict(plan.Useless, fmt.Sprintf("Zone %s has no usable node (%s).", p.Zone, zone.Unusable()), fmt.Sprintf("Add, free or uncordon a node in zone %s.", p.Zone))
+	return verdict(plan.Useless, fmt.Sprintf("Zone %s has no usable node (%s).", p.Zone, zone.Unusable), fmt.Sprintf("Add, free or uncordon a node in zone %s.", p.Zone))
 }
 
 // judgeGain is reached when the pod would have a node once pinned.
@@ -260,4 +250,43 @@ func (p *pinning) caution() {
 	if p.unstated() {
 		p.Cautions = append(p.Cautions, "Nothing here can check the disk's zone: look it up at your provider. A PersistentVolume with nodeAffinity is the better fix.")
 	}
+}
+
+func (p *pinning) unpinnedTakers() nodeSet { return p.pinnedTo(plan.AnyZone).open.and(p.reach) }
+
+// judgeUnpin needs no look at the other ordinals: the scheduler keeps each pod beside the volumes that state their zone.
+func (p *pinning) judgeUnpin() plan.Verdict {
+	switch {
+	case !p.Now.Pinned:
+		return verdict(plan.Impossible, "The pod has no zone constraint to take away.", "Name a zone to pin it to.")
+	case p.unstated():
+		return verdict(plan.Harmful, "The volume does not state its zone, so only the pin keeps the pod beside it.", "Pin to the zone that the disk is in.")
+	case !p.nodesKnown || p.has(Unseen):
+		return verdict(plan.Unknown, "Nodes or volumes cannot be seen, so it is not known where else the pod could run.", "Ask for the right to list nodes, claims and volumes.")
+	case p.Now.Outcome == ClaimNotReady || p.unpinnedTakers().empty():
+		return verdict(plan.Useless, "No node in any zone can take the pod.", "Read the pod's finding for what else holds it back.")
+	case !p.takers().empty():
+		return verdict(plan.Useless, "The pod's zone is not what holds it back: it has a usable node there.", "Edit the workload, if it should no longer be pinned.")
+	}
+	return verdict(plan.Helps, "The pod has no usable node where it may run now, and has one once it may run in any zone.", "")
+}
+
+// ZonesClosed reports whether the pod is pinned, and each of its zones has lost all its nodes or closed them for a while.
+func (r *Result) ZonesClosed() bool {
+	return r.Pinned && len(r.Zones) > 0 && !slices.ContainsFunc(r.PodZones, func(name string) bool {
+		zone := r.Zone(name)
+		return zone.Usable > 0 || len(zone.Obstacles) > 0 && !slices.ContainsFunc(zone.Obstacles, func(c Constraint) bool { return c.Temporary }) ||
+			slices.ContainsFunc(zone.Obstacles, func(c Constraint) bool { return c.Wanted > 0 || c.Holder != "" })
+	})
+}
+
+// Paused is the verdict on pinning a paused Deployment. resume is the command that resumes it.
+func Paused(resume string) plan.Verdict {
+	return verdict(plan.Useless, "The Deployment is paused, so no pod would get the pin.", "Resume it first: "+resume)
+}
+
+// HeldBack is the verdict on pinning a StatefulSet whose Pending pod is below the partition.
+func HeldBack(rollout kinds.Rollout, pod string) plan.Verdict {
+	return verdict(plan.Useless, fmt.Sprintf("The update partition of %d keeps Pending pod %s on the old template.", rollout.Partition, pod),
+		"Lower spec.updateStrategy.rollingUpdate.partition first.")
 }

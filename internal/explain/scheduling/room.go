@@ -1,6 +1,8 @@
 package scheduling
 
 import (
+	"cmp"
+	"iter"
 	"math"
 	"slices"
 
@@ -20,15 +22,34 @@ type demand struct {
 	whole bool
 }
 
-func demandsOf(pod *kinds.Shape) []kinds.Quantity {
-	requests, others := pod.Requests, pod.OtherRequests
-	demands := make([]kinds.Quantity, 0, 3+len(others))
-	for _, q := range append([]kinds.Quantity{{Name: CPU, Value: requests.MilliCPU}, {Name: Memory, Value: requests.Memory}}, others...) {
-		if q.Value > 0 {
-			demands = append(demands, q)
+// demandsOf yields what a pod needs some of.
+func demandsOf(pod *kinds.Shape) iter.Seq[kinds.Quantity] {
+	return func(yield func(kinds.Quantity) bool) {
+		usual := [...]kinds.Quantity{{Name: CPU, Value: pod.Requests.MilliCPU}, {Name: Memory, Value: pod.Requests.Memory}, {Name: Pods, Value: 1}}
+		for _, part := range [...][]kinds.Quantity{usual[:2], pod.OtherRequests, usual[2:]} {
+			for _, q := range part {
+				if q.Value > 0 && !yield(q) {
+					return
+				}
+			}
 		}
 	}
-	return append(demands, kinds.Quantity{Name: Pods, Value: 1})
+}
+
+func amountOf(resource string, usual kinds.Amount, pods int64, others []kinds.Quantity) int64 {
+	switch resource {
+	case CPU:
+		return usual.MilliCPU
+	case Memory:
+		return usual.Memory
+	case Pods:
+		return pods
+	}
+	return kinds.ValueOf(others, resource)
+}
+
+func requestOf(pod *kinds.Shape, resource string) int64 {
+	return amountOf(resource, pod.Requests, 1, pod.OtherRequests)
 }
 
 // room is one resource on every node.
@@ -56,38 +77,20 @@ func (c *Cluster) room(resource string) *room {
 		if c.trial != nil {
 			return c.trial.before.room(resource).lend()
 		}
-		r := &room{allocatable: make([]int64, len(c.nodes)), free: make([]int64, len(c.nodes))}
-		for i := range c.nodes {
-			allocatable, used := c.nodes[i].amounts(resource)
-			r.allocatable[i], r.free[i] = allocatable, allocatable-used
-		}
-		if resource != CPU && resource != Memory && resource != Pods {
-			for _, pod := range c.placed {
-				r.free[pod.node] -= kinds.ValueOf(pod.OtherRequests, resource)
+		r := &room{allocatable: make([]int64, len(c.nodes))}
+		// A node that states its CPU and not a device has none of that device.
+		device := resource != CPU && resource != Memory && resource != Pods && resource != "ephemeral-storage"
+		for i, n := range c.nodes {
+			if r.allocatable[i] = amountOf(resource, n.Allocatable, n.MaxPods, n.OtherAllocatable); !device || n.Allocatable.MilliCPU == 0 {
+				r.allocatable[i] = cmp.Or(r.allocatable[i], unstated)
 			}
+		}
+		r.free = slices.Clone(r.allocatable)
+		for _, pod := range c.placed {
+			r.free[pod.node] -= requestOf(pod.Shape, resource)
 		}
 		return r
 	})
-}
-
-func (n *Node) amounts(resource string) (allocatable, used int64) {
-	switch resource {
-	case CPU:
-		allocatable, used = n.Allocatable.MilliCPU, n.Used.MilliCPU
-	case Memory:
-		allocatable, used = n.Allocatable.Memory, n.Used.Memory
-	case Pods:
-		allocatable, used = n.MaxPods, n.Pods
-	default:
-		// A node that states its CPU and not a device has none of that device.
-		if allocatable = kinds.ValueOf(n.OtherAllocatable, resource); n.Allocatable.MilliCPU > 0 && resource != "ephemeral-storage" {
-			return allocatable, 0
-		}
-	}
-	if allocatable == 0 {
-		allocatable = unstated
-	}
-	return allocatable, used
 }
 
 // short gives the nodes that cannot meet a demand.
@@ -96,6 +99,9 @@ func (c *Cluster) short(d demand) nodeSet {
 		return c.shortInTrial(d)
 	}
 	return c.shortages.get(d, func() nodeSet {
+		if d.Value > c.most(d.Name, c.all).allocatable {
+			return c.all
+		}
 		r, set := c.room(d.Name), c.newSet()
 		amounts := r.free
 		if d.whole {

@@ -58,7 +58,7 @@ func (c *Cluster) skewOf(namespace string, labels kinds.Labels, p *kinds.Placeme
 				l.addDomain(full, domain)
 			}
 		}
-		s.refused = full.or(c.outside(l.nodes))
+		s.refused = full.or(c.all.without(l.nodes))
 		return s
 	})
 }

@@ -100,7 +100,7 @@ func (c *Cluster) nodeClasses() []class {
 	}
 	index := map[classKey]int{}
 	for i := range c.nodes {
-		class := classOf(c.nodes[i].Node)
+		class := classOf(c.nodes[i])
 		at, found := index[class.classKey]
 		if !found {
 			at, class.nodes = len(c.classes), c.newSet()

@@ -38,8 +38,7 @@ type shortage struct {
 }
 
 func (c *Cluster) newTrial(closed nodeSet, after aftermath) *Cluster {
-	return &Cluster{nodes: c.nodes, byName: c.byName, all: c.all, none: c.none, nodesKnown: true, zoneList: c.zones(), classes: c.nodeClasses(),
-		labels: c.labels.shared(), barriers: c.barriers.shared(), outsides: c.outsides.shared(), trial: &trial{before: c, closed: closed, aftermath: after, filled: c.newSet()}}
+	return &Cluster{nodeIndex: c.nodeIndex, trial: &trial{before: c, closed: closed, aftermath: after, filled: c.newSet()}}
 }
 
 // endTrial gives back the rooms that it was lent, as they were.
@@ -51,14 +50,6 @@ func (c *Cluster) endTrial() {
 		}
 		own.spare = append(own.spare, lent)
 	}
-}
-
-// shared is the memo itself, for a second holder.
-func (m *memo[K, V]) shared() memo[K, V] {
-	if *m == nil {
-		*m = memo[K, V]{}
-	}
-	return *m
 }
 
 // remaining gives, in a list of its own, those of the earlier pods that the scheduler still sees.
@@ -94,7 +85,7 @@ func (c *Cluster) shortInTrial(d demand) nodeSet {
 func (c *Cluster) add(pod *kinds.Pod, node int) {
 	// It stands for its replacement, which is not terminating.
 	p := placed{&kinds.Pod{Meta: kinds.Meta{Key: pod.Key}, Shape: pod.Shape}, node}
-	for _, q := range demandsOf(pod.Shape) {
+	for q := range demandsOf(pod.Shape) {
 		c.room(q.Name).free[node] -= q.Value
 	}
 	c.groupsOf(pod.Namespace).add(p)

@@ -34,6 +34,11 @@ const (
 type Volume struct {
 	Mount
 	State State
+	*place
+}
+
+// place is shared by the volumes that are tied to the same zone or node.
+type place struct {
 	// Tied is set when only some nodes can use it. Zones, Regions and Nodes say which, as far as
 	// they are stated or, for Zones, follow from the nodes. Nodes is that of a local disk, or the selected node.
 	Tied                  bool
@@ -71,20 +76,31 @@ func stateOf(m Mount) State {
 
 func (c *Cluster) locateAll(mounts []Mount) []Volume {
 	volumes := make([]Volume, len(mounts))
-	for i, mount := range mounts {
-		if stateOf(mount) == Bound {
-			volumes[i] = c.reaches.get(mount.Volume, func() Volume { return c.locate(mount) })
-			volumes[i].Mount = mount
+	for i, m := range mounts {
+		v := &volumes[i]
+		if v.Mount, v.State = m, stateOf(m); v.State == Bound && soleLabel(m.Volume)[0] != "" {
+			v.place = c.places.get(soleLabel(m.Volume), func() *place { return c.locate(m, Bound) })
 		} else {
-			volumes[i] = c.locate(mount)
+			v.place = c.locate(m, v.State)
 		}
 	}
 	return volumes
 }
 
-func (c *Cluster) locate(m Mount) Volume {
-	v := Volume{Mount: m, State: stateOf(m), reach: c.all}
-	switch v.State {
+// soleLabel gives the key and value that a volume requires of a node, if it requires nothing else, as most do.
+func soleLabel(v *kinds.PV) (label [2]string) {
+	if v.Affinity == nil || v.Migrated != nil || v.Topology != "" || len(v.Affinity.NodeSelectorTerms) != 1 {
+		return label
+	}
+	if e := v.Affinity.NodeSelectorTerms[0].MatchExpressions; len(e) == 1 && e[0].Operator == corev1.NodeSelectorOpIn && len(e[0].Values) == 1 {
+		return [2]string{e[0].Key, e[0].Values[0]}
+	}
+	return label
+}
+
+func (c *Cluster) locate(m Mount, state State) *place {
+	v := &place{reach: c.all}
+	switch state {
 	case Bound:
 		v.require(m.Volume.Affinity)
 		v.reach = c.matching(m.Volume.Affinity, false)
@@ -97,15 +113,15 @@ func (c *Cluster) locate(m Mount) Volume {
 	case Waiting, Selected:
 		allowed := selectorOfTopologies(m.Class.AllowedTopologies)
 		v.require(allowed)
-		if v.reach = c.matching(allowed, false); v.State == Selected {
+		if v.reach = c.matching(allowed, false); state == Selected {
 			v.Tied, v.stated, v.Nodes = true, nil, []string{m.Claim.SelectedNode}
 			v.reach = v.reach.and(c.named(m.Claim.SelectedNode))
 		}
 	case Static, Unbound, Missing, Unseen:
 	}
-	v.Zones = named(v.stated)
+	v.Zones = slices.DeleteFunc(slices.Clone(v.stated), func(zone string) bool { return zone == "" })
 	if v.Tied && len(v.Zones) == 0 {
-		for _, zone := range c.zones() {
+		for _, zone := range c.zones {
 			if zone.name != "" && zone.nodes.meets(v.reach) {
 				v.Zones = append(v.Zones, zone.name)
 			}
@@ -114,11 +130,7 @@ func (c *Cluster) locate(m Mount) Volume {
 	return v
 }
 
-func named(zones []string) []string {
-	return slices.DeleteFunc(slices.Clone(zones), func(zone string) bool { return zone == "" })
-}
-
-func (v *Volume) require(affinity *corev1.NodeSelector) {
+func (v *place) require(affinity *corev1.NodeSelector) {
 	if affinity == nil {
 		return
 	}
@@ -135,7 +147,7 @@ func (v *Volume) require(affinity *corev1.NodeSelector) {
 	}
 }
 
-func (v *Volume) readLabels(topology kinds.Labels) {
+func (v *place) readLabels(topology kinds.Labels) {
 	for key, value := range topology.All() {
 		values := labelValues(value)
 		if values == nil {
@@ -225,17 +237,8 @@ func (c *Cluster) admittedBy(topology kinds.Labels) nodeSet {
 	return admitted.or(unplaced)
 }
 
-// reaching gives the nodes that can use all the volumes.
-func (c *Cluster) reaching(volumes []Volume) nodeSet {
-	set := c.all
-	for i := range volumes {
-		set = set.and(volumes[i].reach)
-	}
-	return set
-}
-
 // allowsZone reports whether the volume is in zone, or can be used from it.
-func (v *Volume) allowsZone(zone string, c *Cluster) bool {
+func (v *place) allowsZone(zone string, c *Cluster) bool {
 	return !v.Tied || slices.Contains(v.Zones, zone) || c.inZone(zone).meets(v.reach)
 }
 
@@ -260,8 +263,8 @@ func shared(volumes []Volume, property func(*Volume) []string) (values []string,
 }
 
 // apart reports whether no node, present or yet to be added, can use all the volumes.
-func (c *Cluster) apart(volumes []Volume) bool {
-	if !c.reaching(volumes).empty() {
+func (p candidate) apart() bool {
+	if !p.reach.empty() {
 		return false
 	}
 	for _, property := range []func(*Volume) []string{
@@ -270,7 +273,7 @@ func (c *Cluster) apart(volumes []Volume) bool {
 		func(v *Volume) []string { return v.Regions },
 		func(v *Volume) []string { return v.Nodes },
 	} {
-		if _, disjoint := shared(volumes, property); disjoint {
+		if _, disjoint := shared(p.volumes, property); disjoint {
 			return true
 		}
 	}

@@ -15,29 +15,26 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
-var (
-	unreadyAgents = rule.NewIndex(podsByNode(func(pod *kinds.Pod) bool { return pod.Trouble != nil && !pod.Deleting() && health.IsNodeAgent(pod) }), kinds.Pods)
-
-	agentRoles = [...]struct {
-		cause        event.FindingCause
-		name, effect string
-	}{
-		health.ServiceProxy:  {causes.KubeProxyFailing, "kube-proxy", "The node's Service rules no longer follow changes, so its pods may send to endpoints that are gone."},
-		health.NetworkPlugin: {causes.NetworkPluginFailing, "its network plugin (CNI)", "New pods there may get no network, and its routes and network policies no longer follow changes."},
-		health.DNSCache:      {causes.DNSCacheFailing, "its DNS cache", "Pods there that ask the cache resolve no names."},
-	}
-)
+var agentRoles = [...]struct {
+	cause        event.FindingCause
+	name, effect string
+}{
+	health.ServiceProxy:  {causes.KubeProxyFailing, "kube-proxy", "The node's Service rules no longer follow changes, so its pods may send to endpoints that are gone."},
+	health.NetworkPlugin: {causes.NetworkPluginFailing, "its network plugin (CNI)", "New pods there may get no network, and its routes and network policies no longer follow changes."},
+	health.DNSCache:      {causes.DNSCacheFailing, "its DNS cache", "Pods there that ask the cache resolve no names."},
+}
 
 // examineAgents finds a kube-proxy, network plugin or DNS cache that fails while its node stays Ready.
 func (v *visit) examineAgents() {
-	if v.faulty() || unreadyAgents.Count(v.Cluster, v.n.Name) == 0 || v.settingUp() {
+	unready := v.unready(health.IsNodeAgent)
+	if len(unready) == 0 || v.settingUp() {
 		return
 	}
 	f, t := event.Finding{Reason: reasons.NodeAgentDown, Severity: event.Warning}, rule.Text{}
 	var first rule.Explanation
 	var broken []*kinds.Pod
 	for role := health.ServiceProxy; role <= health.DNSCache; role++ {
-		for _, pod := range unreadyAgents.Get(v.Cluster, v.n.Name) {
+		for _, pod := range unready {
 			// One that waits with all the others after a reboot is not their cause.
 			if health.RoleOf(health.AgentName(pod)) != role || slices.Contains(v.notBackFromReboot(), pod) {
 				continue

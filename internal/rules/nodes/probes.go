@@ -27,13 +27,8 @@ func probed(pod *kinds.Pod) bool {
 	return pod.Phase == kinds.Running && pod.Probed[0] != 0 && pod.IsWork() && !pod.Deleting()
 }
 
-var unreadyProbed = rule.NewIndex(podsByNode(func(pod *kinds.Pod) bool { return pod.Trouble != nil && !pod.Trouble.ContainersReady && probed(pod) }), kinds.Pods)
-
 // examineProbes finds a Ready node that none of its probed pods answers. No condition shows that.
 func (v *visit) examineProbes() {
-	if v.faulty() {
-		return
-	}
 	failing := v.unanswering()
 	if len(failing) == 0 {
 		return
@@ -55,10 +50,10 @@ func (v *visit) examineProbes() {
 // unanswering gives the node's probed pods, earliest first, if they have stopped answering for a cause that is the node's.
 // Those that were unready before are left out.
 func (v *visit) unanswering() []*kinds.Pod {
-	if unreadyProbed.Count(v.Cluster, v.n.Name) < 2 || slices.ContainsFunc(joins.PodsOn(v.Cluster, v.n), func(pod *kinds.Pod) bool { return pod.Ready && probed(pod) }) {
+	failing := v.unready(func(pod *kinds.Pod) bool { return !pod.Trouble.ContainersReady && probed(pod) })
+	if len(failing) < 2 {
 		return nil
 	}
-	failing := unreadyProbed.Get(v.Cluster, v.n.Name)
 	slices.SortStableFunc(failing, func(a, b *kinds.Pod) int { return cmp.Compare(a.ReadySince, b.ReadySince) })
 	// A pod that never was Ready did not stop.
 	stopped := slices.DeleteFunc(slices.Clone(failing), func(pod *kinds.Pod) bool { return pod.ReadySince.Std().Sub(pod.Created.Std()) < health.OrdinaryStart })
@@ -76,7 +71,7 @@ func (v *visit) unanswering() []*kinds.Pod {
 }
 
 // nodeSilences tells a fault of the node from one of something that its pods all depend on. It needs two workloads that get no
-// answer through, and a timeout or a replica that works elsewhere. An answer, or a replica that fails with them, clears the node.
+// answer through, and a timeout or a replica that works elsewhere. An answer, a probed pod that is Ready or a replica that fails with them clears the node.
 func (v *visit) nodeSilences(stopped []*kinds.Pod) bool {
 	const mostRead = 3
 	var seen sets.Set[kinds.Key]
@@ -96,6 +91,10 @@ func (v *visit) nodeSilences(stopped []*kinds.Pod) bool {
 			return false
 		}
 		proved = proved || replicas.Serving > 0
+	}
+	// This comes late, since it has the rule run again for every pod that comes or goes.
+	if slices.ContainsFunc(joins.PodsOn(v.Cluster, v.n), func(pod *kinds.Pod) bool { return pod.Ready && probed(pod) }) {
+		return false
 	}
 	for i, pod := range samples {
 		switch pods.WhyItself(v.Judgement, pod, i < mostRead && v.mayRead()).Cause {

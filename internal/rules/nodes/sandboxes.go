@@ -28,24 +28,24 @@ var (
 	// ofTheNode are the causes that no change to a pod would mend.
 	ofTheNode = []event.FindingCause{causes.PodIPsExhausted, causes.PodNetworkFailed, causes.SandboxImageUnavailable, causes.SandboxFailed,
 		causes.RuntimeSlow, causes.RuntimeUnreachable, causes.NodeDiskFull, causes.ImageCorrupt}
-	unstarted = rule.NewIndex(podsByNode(awaitsSandbox), kinds.Pods)
 )
 
 // awaitsSandbox is a pod that has a node, and no container that was ever started.
 func awaitsSandbox(pod *kinds.Pod) bool {
-	return pod.Phase == kinds.Pending && !pod.Deleting() && pod.Trouble != nil &&
+	return pod.Phase == kinds.Pending &&
 		!slices.ContainsFunc(pod.Trouble.Containers, func(c kinds.Container) bool { return c.Reason != "ContainerCreating" && c.Reason != "PodInitializing" })
 }
 
 // examineSandboxes finds a node that is given pods and cannot start them. No condition shows that.
 func (v *visit) examineSandboxes() {
-	if v.faulty() || unstarted.Count(v.Cluster, v.n.Name) < fewestUnstarted {
+	unstarted := v.unready(awaitsSandbox)
+	if len(unstarted) < fewestUnstarted {
 		return
 	}
 	var why rule.Explanation
 	var waiting []*kinds.Pod
 	var since time.Time
-	for _, pod := range unstarted.Get(v.Cluster, v.n.Name) {
+	for _, pod := range unstarted {
 		if e, match := v.sandboxError(pod); e != nil {
 			if !why.Found() {
 				why = v.ofSandbox(e, match)
@@ -98,20 +98,17 @@ func (v *visit) sandboxError(pod *kinds.Pod) (*kinds.CoreEvent, signatures.Resul
 	return latest, match
 }
 
-// endedByReboot has the pods with a container that the runtime found gone when it started, and that has not run since.
-var endedByReboot = rule.NewIndex(podsByNode(func(pod *kinds.Pod) bool {
-	return pod.Trouble != nil && !pod.Deleting() && slices.ContainsFunc(pod.Trouble.Containers, func(c kinds.Container) bool {
-		return c.Ended && c.Last.Reason == "Unknown" && c.Last.ExitCode == 255
-	})
-}), kinds.Pods)
+// endedByReboot is a container that the runtime found gone when it started, and that has not run since.
+func endedByReboot(c kinds.Container) bool {
+	return c.Ended && c.Last.Reason == "Unknown" && c.Last.ExitCode == 255
+}
 
 // notBackFromReboot gives the pods that the node has not started again, if they are enough to blame it.
 func (v *visit) notBackFromReboot() []*kinds.Pod {
-	if endedByReboot.Count(v.Cluster, v.n.Name) < fewestUnstarted {
-		return nil
-	}
 	// A pod with a claim may be waiting for its volume.
-	waiting := slices.DeleteFunc(endedByReboot.Get(v.Cluster, v.n.Name), func(pod *kinds.Pod) bool { return len(pod.Claims) > 0 || v.InGrace(pod.ReadySince) })
+	waiting := v.unready(func(pod *kinds.Pod) bool {
+		return slices.ContainsFunc(pod.Trouble.Containers, endedByReboot) && len(pod.Claims) == 0 && !v.InGrace(pod.ReadySince)
+	})
 	if len(waiting) < fewestUnstarted {
 		return nil
 	}
@@ -120,9 +117,6 @@ func (v *visit) notBackFromReboot() []*kinds.Pod {
 
 // examineReboot finds a node that has come back, and has not started its pods again.
 func (v *visit) examineReboot() {
-	if v.faulty() {
-		return
-	}
 	waiting := v.notBackFromReboot()
 	if len(waiting) == 0 || v.settingUp() {
 		return

@@ -14,6 +14,7 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/pods"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/quote"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/joins"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/rule"
@@ -49,11 +50,26 @@ func (v *visit) examineUsability() {
 	} else {
 		v.examineProblems()
 	}
-	v.examineAgents()
-	v.examineProbes()
+	// What only its pods show is looked for while nothing else explains them.
+	byPods := func(examine func()) {
+		if !v.faulty() && unreadyPods.Count(v.Cluster, v.n.Name) > 0 {
+			examine()
+		}
+	}
+	byPods(v.examineAgents)
+	byPods(v.examineProbes)
 	v.examineFlapping()
-	v.examineSandboxes()
-	v.examineReboot()
+	byPods(v.examineSandboxes)
+	byPods(v.examineReboot)
+}
+
+var unreadyPods = rule.NewIndex(func(pod *kinds.Pod) []string {
+	return joins.KeyIf(pod.Trouble != nil && pod.Node != "" && !pod.Deleting(), pod.Node)
+}, kinds.Pods)
+
+// unready gives, by name, the wanted ones of the node's pods that are neither Ready nor terminating.
+func (v *visit) unready(wanted func(*kinds.Pod) bool) []*kinds.Pod {
+	return slices.DeleteFunc(unreadyPods.Get(v.Cluster, v.n.Name), func(pod *kinds.Pod) bool { return !wanted(pod) })
 }
 
 // signOf gives a condition that is True. Saved nodes may have kept only its taint.

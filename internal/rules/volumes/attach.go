@@ -109,7 +109,7 @@ func misplaced(j *rule.Judgement, pod *kinds.Pod, claim string, err *storageErro
 	if claim != "" {
 		disk, advice = "the volume of its claim "+claim, "Find the disk's zone, and add it to the PersistentVolume as nodeAffinity."
 	}
-	if pods.PinVerdict(j, pods.FitInput(j, pod), otherOrdinalsOf(j, pod)).Judgement == plan.Helps {
+	if pods.PinVerdict(j, pods.FitInput(j, pod), otherOrdinals(j, pod)).Judgement == plan.Helps {
 		f.Actions, then = []string{event.PinZone}, "Or pin the workload to that zone, which you must supply."
 	}
 	t := rule.Text{Brief: "disk is in another zone", Evidence: err.evidence(), Inferred: []string{"Nothing tells the scheduler the disk's real zone."},

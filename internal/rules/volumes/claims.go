@@ -82,7 +82,7 @@ func (k *claimCase) finding(reason event.Reason) event.Finding {
 // alarm goes above info only once the server has confirmed the claim and its pod. Most of these rules
 // conclude from something not having happened, which is also how a stalled watch looks.
 func (k *claimCase) alarm(f event.Finding, facts rule.Facts) {
-	var basis []rule.Basis
+	basis := make([]rule.Basis, 0, 2)
 	if k.claim != nil {
 		basis = append(basis, rule.Basis{Resource: kinds.PVCs, Key: k.key})
 	}
@@ -96,8 +96,8 @@ func (k *claimCase) alarm(f event.Finding, facts rule.Facts) {
 }
 
 // justCreated holds a conclusion back while the rest of a manifest may still be arriving.
-func (k *claimCase) justCreated(created kinds.Time, what string) bool {
+func (k *claimCase) justCreated(noun string, object *kinds.Meta) bool {
 	wait := min(health.Settling, k.Options().Grace)
 	// The second test bounds the wait when the server's clock is ahead of what we think.
-	return !k.Passed(k.Local(created).Add(wait)) && k.Settles(settlingWatch, wait, what+" was only just created")
+	return !k.Passed(k.Local(object.Created).Add(wait)) && k.Settles(settlingWatch, wait, noun+" "+object.String()+" was only just created")
 }

@@ -60,7 +60,7 @@ func (k *claimCase) explainClassless() rule.Explanation {
 	// A default class is written into a claim, so one that stays without shows that there is none.
 	case k.claim.ClassSet || hasDefault || closest.fits() || !seen && k.InGrace(k.claim.Created):
 		return k.explainStatic(closest)
-	case k.justCreated(k.claim.Created, "claim "+k.key.String()):
+	case k.justCreated("claim", &k.claim.Meta):
 		return rule.Explanation{}
 	case closest.volume != nil && !slices.Contains(closest.misfits, causes.StorageClassMismatch):
 		return k.explainMeantFor(closest)
@@ -91,7 +91,7 @@ func (k *claimCase) explainMissingClass(found rule.Presence) rule.Explanation {
 	switch {
 	case closest.fits():
 		return k.explainStatic(closest)
-	case k.justCreated(k.claim.Created, "claim "+k.key.String()):
+	case k.justCreated("claim", &k.claim.Meta):
 		return rule.Explanation{}
 	case closest.volume != nil && closest.volume.Class == name && closest.volume.Provisioner == "":
 		return k.explainMeantFor(closest)

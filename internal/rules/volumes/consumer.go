@@ -26,7 +26,7 @@ func (k *claimCase) judgeWaiting(class *kinds.StorageClass) {
 	}
 	if pod.Node != "" {
 		// The pod's binding can reach us before the claim's.
-		if !k.justCreated(pod.Created, "pod "+pod.String()) {
+		if !k.justCreated("pod", &pod.Meta) {
 			k.reportUnbound(rule.Explanation{Cause: causes.SchedulerSkipped, Lasting: true, Brief: "pod skips the scheduler",
 				Because:  "pod " + pod.Name + " sets nodeName itself, so the scheduler never picks a node for a WaitForFirstConsumer volume",
 				Evidence: []string{fmt.Sprintf("Pod %s is on node %s, and the claim has no selected node.", pod.Name, pod.Node)},
@@ -88,7 +88,7 @@ func (k *claimCase) explainOutOfReach(free candidate) rule.Explanation {
 	if !result.Outcome.Conflict() {
 		return rule.Explanation{}
 	}
-	return rule.Explanation{Cause: causes.VolumeUnreachable, Brief: "free volume is out of reach", Evidence: zoneEvidence(&result),
+	return rule.Explanation{Cause: causes.VolumeUnreachable, Brief: "free volume is out of reach", Evidence: appendZones(nil, &result),
 		Because: fmt.Sprintf("the free volume %s that suits it is tied to %s by its node affinity, and no node there can take the pod", free.volume.Name, where(&result.Volumes[0])),
 		Advice:  "Compare the volume's nodeAffinity with the nodes' labels, and that node's taints and room with the pod. The affinity is fixed, so to correct it create the volume again.",
 		Check:   k.Kubectl("", "describe", "pv", free.volume.Name)}

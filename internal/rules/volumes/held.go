@@ -71,7 +71,7 @@ func (k *claimCase) judgeHeld(s *setUp) bool {
 	case !keepsRunning(h.user) && k.InGrace(since):
 		f.Severity = event.Info
 	// A rollout that may stop the old pod does so a moment after it creates the new one.
-	case k.justCreated(s.pod.Created, "pod "+s.pod.String()):
+	case k.justCreated("pod", &s.pod.Meta):
 		return true
 	default:
 		why = k.explainHeld(s, h)

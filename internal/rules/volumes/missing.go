@@ -51,7 +51,7 @@ func (k *claimCase) judgeMissing() {
 	}
 	k.blameQuota(&why)
 	f.Since = k.Local(pod.Created)
-	if health.Grade(k.Judgement, &f, why, pod.Created); f.Severity == event.Info || !k.justCreated(pod.Created, "pod "+pod.String()) {
+	if health.Grade(k.Judgement, &f, why, pod.Created); f.Severity == event.Info || !k.justCreated("pod", &pod.Meta) {
 		k.alarm(f, why.Tell(symptom))
 	}
 }

@@ -31,7 +31,7 @@ const (
 
 var (
 	unstartedPods = rule.NewIndex(unstartedWorkload, kinds.Pods)
-	standIns      = (&joins.Digest[kinds.Key, *kinds.Pod]{KeysOf: unstartedWorkload,
+	standIns      = (&joins.Digest[kinds.Key, *kinds.Pod]{KeysOf: unstartedWorkload, OnlyIdentity: true,
 		Select: func(_ *rule.Cluster, pods iter.Seq[*kinds.Pod]) []*kinds.Pod {
 			all := kinds.ByName(pods)
 			return slices.Clone(all[:min(len(all), mostStandIns)])
@@ -51,7 +51,7 @@ func unstartedWorkload(pod *kinds.Pod) []kinds.Key {
 }
 
 // standIn is the pod whose on-demand evidence counts for a waiting one: itself if it is among its
-// workload's first few, and otherwise the first.
+// workload's first few, and otherwise the first, of which only the identity is current.
 func standIn(j *rule.Judgement, pod *kinds.Pod) *kinds.Pod {
 	if first := standIns.Of(j.Cluster, workloadOf(pod)); len(first) == mostStandIns && pod.Name > first[mostStandIns-1].Name {
 		return first[0]
@@ -70,6 +70,10 @@ func judgeNotStarted(j *rule.Judgement, key kinds.Key) {
 		}
 	}
 	if len(late) == 0 || !j.Sees(key.Namespace, kinds.PVCs, kinds.PVs, kinds.StorageClasses, kinds.VolumeAttachments, kinds.Events) {
+		return
+	}
+	// In a storm their claims have no findings yet only because those wait for their reads.
+	if !j.HasFinding() && j.Backlogged(kinds.Pods) {
 		return
 	}
 	groups := pods.WhyEach(j, late)

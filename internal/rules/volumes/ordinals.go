@@ -14,7 +14,7 @@ import (
 
 // ordinals finds a StatefulSet's claims, with those that are kept after a scale-down, under their name without its number.
 // It holds their volumes too, whose arrival changes the sample.
-var ordinals = (&joins.Digest[kinds.Key, kinds.Object]{Select: sampleClaims, Affects: func([]kinds.Object, kinds.Object) bool { return true },
+var ordinals = (&joins.Digest[kinds.Key, kinds.Object]{Select: sampleClaims,
 	KeysOf: func(object kinds.Object) []kinds.Key {
 		claim := object.Metadata().Key
 		if v, isVolume := object.(*kinds.PV); isVolume {
@@ -58,7 +58,7 @@ func sampleClaims(c *rule.Cluster, objects iter.Seq[kinds.Object]) (sample []kin
 // otherOrdinals gives the claims of a StatefulSet pod's siblings.
 func otherOrdinals(j *rule.Judgement, pod *kinds.Pod) (others []scheduling.Mount) {
 	for _, own := range pod.Claims {
-		if !strings.HasSuffix(own, "-"+pod.Name) {
+		if pod.Owner.Kind != "StatefulSet" || !strings.HasSuffix(own, "-"+pod.Name) {
 			continue
 		}
 		for _, object := range ordinals.Of(j.Cluster, stemOf(kinds.Key{Namespace: pod.Namespace, Name: own})) {

@@ -97,7 +97,7 @@ func (k *claimCase) explainNamedVolume() rule.Explanation {
 		why := k.explainStatic(c)
 		why.Lasting = !c.fits()
 		return why
-	case found == rule.Absent && !k.justCreated(k.claim.Created, "claim "+k.key.String()):
+	case found == rule.Absent && !k.justCreated("claim", &k.claim.Meta):
 		return rule.Explanation{Cause: causes.VolumeNotFound, Lasting: true, Brief: "named volume is missing",
 			Because: "it names the volume " + k.claim.Volume + ", which does not exist",
 			Advice:  "Create that PersistentVolume, or create the claim again without volumeName.", Check: k.Kubectl("", "get", "pv")}

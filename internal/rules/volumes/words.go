@@ -30,13 +30,14 @@ func size(bytes int64) string {
 
 // podRefs names a pod and its workload.
 func podRefs(pod *kinds.Pod) []event.Ref {
-	refs := []event.Ref{kinds.Pods.Ref(&pod.Meta)}
-	groups := map[string]string{"Deployment": "apps", "StatefulSet": "apps", "ReplicaSet": "apps", "DaemonSet": "apps", "Job": "batch"}
-	if owner := pod.Workload(); groups[owner.Kind] != "" {
-		refs = append(refs, event.Ref{Group: groups[owner.Kind], Kind: owner.Kind, Namespace: pod.Namespace, Name: owner.Name})
+	ref, owner := kinds.Pods.Ref(&pod.Meta), pod.Workload()
+	if group := workloadGroups[owner.Kind]; group != "" {
+		return []event.Ref{ref, {Group: group, Kind: owner.Kind, Namespace: pod.Namespace, Name: owner.Name}}
 	}
-	return refs
+	return []event.Ref{ref}
 }
+
+var workloadGroups = map[string]string{"Deployment": "apps", "StatefulSet": "apps", "ReplicaSet": "apps", "DaemonSet": "apps", "Job": "batch"}
 
 // ownerOf takes a pod that has no replicas as its own workload.
 func ownerOf(pod *kinds.Pod) kinds.Owner {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
@@ -48,7 +47,7 @@ func isIn(v *scheduling.Volume, place string) string {
 	return "claim " + v.Name + " is in " + place
 }
 
-func (c zoneConflict) Word(kubectl rule.Kubectl) (t rule.Text) {
+func (c *zoneConflict) Word(kubectl rule.Kubectl) (t rule.Text) {
 	switch c.reason {
 	case reasons.VolumesInDifferentZones:
 		t = c.wordSplit()
@@ -63,41 +62,31 @@ func (c zoneConflict) Word(kubectl rule.Kubectl) (t rule.Text) {
 }
 
 // evidence states where each volume is, where the pod may go, and where the usable nodes are.
-func (c zoneConflict) evidence() (evidence []string) {
+func (c *zoneConflict) evidence() []string {
+	evidence := make([]string, 0, len(c.result.Volumes)+len(c.result.Zones)+2)
 	for i := range c.result.Volumes {
 		if v := &c.result.Volumes[i]; v.Tied && v.Volume != nil {
-			evidence = append(evidence, fmt.Sprintf("Claim %s is Bound to volume %s, in %s.", v.Name, v.Volume.Name, where(v)))
+			evidence = append(evidence, "Claim "+v.Name+" is Bound to volume "+v.Volume.Name+", in "+where(v)+".")
 		} else if v.Tied {
-			evidence = append(evidence, fmt.Sprintf("Claim %s can get its volume only in %s.", v.Name, where(v)))
+			evidence = append(evidence, "Claim "+v.Name+" can get its volume only in "+where(v)+".")
 		}
 	}
 	allowed := "in any zone"
 	if c.result.Pinned {
 		allowed = "only in " + zonesPhrase(c.result.PodZones)
 	}
-	return slices.Concat(evidence, []string{fmt.Sprintf("Pod %s may run %s.", c.pod.Name, allowed)}, zoneEvidence(c.result), schedulerSays(c.pod), c.scaleUp.Failure.Evidence)
+	evidence = appendZones(append(evidence, "Pod "+c.pod.Name+" may run "+allowed+"."), c.result)
+	return append(append(evidence, schedulerSays(c.pod)...), c.scaleUp.Failure.Evidence...)
 }
 
-func zoneEvidence(result *scheduling.Result) []string {
-	evidence := make([]string, 0, len(result.Zones))
-	for _, zone := range result.Zones {
-		name := "Zone " + zone.Name
-		if zone.Name == "" {
-			name = "Without a zone"
-		}
-		switch {
-		case zone.Nodes == 0:
-			evidence = append(evidence, name+": no nodes.")
-		case len(zone.Obstacles) == 0:
-			evidence = append(evidence, fmt.Sprintf("%s: %s.", name, words.Count(zone.Usable, "usable node")))
-		default:
-			evidence = append(evidence, name+": "+strconv.Itoa(zone.Usable)+" of "+words.Count(zone.Nodes, "node")+" usable ("+zone.Unusable()+").")
-		}
+func appendZones(evidence []string, result *scheduling.Result) []string {
+	for i := range result.Zones {
+		evidence = append(evidence, result.Zones[i].Evidence)
 	}
 	return evidence
 }
 
-func (c zoneConflict) wordSplit() rule.Text {
+func (c *zoneConflict) wordSplit() rule.Text {
 	var places []string
 	for i := range c.result.Volumes {
 		if v := &c.result.Volumes[i]; v.Tied {
@@ -115,7 +104,7 @@ func (c zoneConflict) wordSplit() rule.Text {
 	return t
 }
 
-func (c zoneConflict) wordWrongPin() rule.Text {
+func (c *zoneConflict) wordWrongPin() rule.Text {
 	pod, result, volume := c.pod, c.result, blamed(c.result)
 	t := rule.Text{Brief: fmt.Sprintf("pinned to %s, volume in %s", words.List(result.PodZones), words.List(result.VolumeZones)),
 		Summary:  fmt.Sprintf("Pod %s may run only in %s, but its %s.", pod.Key, zonesPhrase(result.PodZones), isIn(volume, where(volume))),
@@ -136,14 +125,14 @@ func (c zoneConflict) wordWrongPin() rule.Text {
 	return t
 }
 
-func (c zoneConflict) wordNoNode() rule.Text {
+func (c *zoneConflict) wordNoNode() rule.Text {
 	volume := blamed(c.result)
 	place, obstacles, why := where(volume), []string(nil), ""
 	if len(volume.Nodes) == 0 && len(c.result.VolumeZones) > 0 {
 		place = zonesPhrase(c.result.VolumeZones)
 	}
 	for _, name := range c.result.VolumeZones {
-		obstacles = append(obstacles, c.result.Zone(name).Unusable())
+		obstacles = append(obstacles, c.result.Zone(name).Unusable)
 	}
 	if obstacles = slices.Compact(obstacles); len(obstacles) > 0 {
 		why = " (" + words.Join("; ", obstacles...) + ")"
@@ -152,13 +141,15 @@ func (c zoneConflict) wordNoNode() rule.Text {
 	if c.result.Excluded {
 		noPin = "A pin alone would leave the pod Pending."
 	}
-	t := rule.Text{Brief: "no usable node in " + place, Fix: c.obstacle.Fix,
-		Summary: fmt.Sprintf("Pod %s needs a node in %s, and none there can take it%s: its %s.", c.pod.Key, place, why, isIn(volume, "that zone")),
-		Advice:  fmt.Sprintf("Add, free or uncordon a node in %s. %s", place, noPin)}
+	t := rule.Text{Fix: c.obstacle.Fix}
 	if len(volume.Nodes) > 0 {
 		t.Brief = "needs " + place
-		t.Summary = fmt.Sprintf("Pod %s can run only on %s, which holds its claim %s and cannot take it.", c.pod.Key, place, volume.Name)
+		t.Summary = "Pod " + c.pod.String() + " can run only on " + place + ", which holds its claim " + volume.Name + " and cannot take it."
 		t.Advice = "Bring that node back, or make room on it. If it is gone for good, so is the data: restore it into a new claim."
+	} else {
+		t.Brief = "no usable node in " + place
+		t.Summary = "Pod " + c.pod.String() + " needs a node in " + place + ", and none there can take it" + why + ": its " + isIn(volume, "that zone") + "."
+		t.Advice = "Add, free or uncordon a node in " + place + ". " + noPin
 	}
 	switch {
 	case c.result.Deselected != nil:
@@ -183,7 +174,7 @@ func (c zoneConflict) wordNoNode() rule.Text {
 	return t
 }
 
-func (c zoneConflict) addProspect(t *rule.Text) {
+func (c *zoneConflict) addProspect(t *rule.Text) {
 	switch c.prospect {
 	case noProspect:
 		if failure := c.scaleUp.Failure; c.cause == failure.Cause {

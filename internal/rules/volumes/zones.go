@@ -55,55 +55,38 @@ func (k *claimCase) judgeZones() bool {
 	}
 	in := pods.FitInput(k.Judgement, pod)
 	result := scheduling.Evaluate(in)
-	c := zoneConflict{pod: pod, result: &result, reason: event.Reason(result.Outcome)}
+	c := &zoneConflict{pod: pod, result: &result, reason: event.Reason(result.Outcome)}
 	// That the other zones are no better does not make the volume's own any less closed.
 	everywhere := result.Outcome == scheduling.NotTheVolumes && blamed(&result).Tied && blamed(&result).State == scheduling.Bound
 	if !result.Outcome.Conflict() && !everywhere || blamed(&result).Name != k.key.Name {
 		return false
 	}
 	if everywhere || c.reason == reasons.NoNodeInVolumeZone {
-		c.reason, c.obstacle = reasons.NoNodeInVolumeZone, pods.WhyNoNode(k.Judgement, unpinnedIf(result.Excluded, pod))
+		c.reason, c.obstacle = reasons.NoNodeInVolumeZone, pods.WhyNoNode(k.Judgement, pod, &result)
 		if everywhere && !slices.Contains(closedNodes, c.obstacle.Cause) {
 			return false
 		}
 	}
-	if !pod.Trouble.Scheduled.False() && k.justCreated(pod.Created, "pod "+pod.String()) {
+	if !pod.Trouble.Scheduled.False() && k.justCreated("pod", &pod.Meta) {
 		return true
 	}
-	f := k.zoneFinding(&c)
+	f := k.zoneFinding(c)
 	switch c.reason {
 	case reasons.VolumesInDifferentZones:
 		// No one claim is at fault, so the finding is the pod's.
 		c.cause, f.Object, f.Related = causes.VolumesApart, f.Related[0], f.Related[1:]
 	case reasons.PinnedToWrongZone:
-		if c.cause, c.pin = causes.ZoneExcluded, pods.PinVerdict(k.Judgement, in, otherOrdinalsOf(k.Judgement, pod)).Verdict; c.pin.Judgement == plan.Helps {
+		if c.cause, c.pin = causes.ZoneExcluded, pods.PinVerdict(k.Judgement, in, otherOrdinals(k.Judgement, pod)).Verdict; c.pin.Judgement == plan.Helps {
 			f.Actions = []string{event.PinZone}
 		}
 	default:
-		if k.explainNoNode(&c, &f); everywhere && f.CausedBy == "" && !c.obstacle.Lasting && k.InGrace(pod.Created) {
+		if k.explainNoNode(c, &f); everywhere && f.CausedBy == "" && !c.obstacle.Lasting && k.InGrace(pod.Created) {
 			f.Severity = event.Info
 		}
 	}
 	f.Cause = c.cause
 	k.alarm(f, c)
 	return true
-}
-
-// unpinnedIf gives the pod as it would be without its zone constraint, which would hide what is wrong in the volume's zone.
-func unpinnedIf(excluded bool, pod *kinds.Pod) *kinds.Pod {
-	if !excluded {
-		return pod
-	}
-	unpinned := *pod
-	unpinned.Trouble = &kinds.Trouble{Placement: scheduling.WithoutZones(pod.Placement())}
-	return &unpinned
-}
-
-func otherOrdinalsOf(j *rule.Judgement, pod *kinds.Pod) []scheduling.Mount {
-	if pod.Owner.Kind != "StatefulSet" {
-		return nil
-	}
-	return otherOrdinals(j, pod)
 }
 
 func (k *claimCase) zoneFinding(c *zoneConflict) event.Finding {
@@ -148,7 +131,7 @@ func (k *claimCase) explainNoNode(c *zoneConflict, f *event.Finding) {
 		c.cause = causes.ZoneHasNoNode
 	}
 	loss, joining := k.nodesBehind(c.result)
-	f.CausedBy, c.scaleUp = rule.IDOf(cmp.Or(loss, c.obstacle.CausedBy)), pods.ScaleUpFor(k.Judgement, c.pod, standIn(k.Judgement, c.pod) == c.pod)
+	f.CausedBy, c.scaleUp = rule.IDOf(cmp.Or(loss, c.obstacle.CausedBy)), pods.ScaleUpFor(k.Judgement, c.pod, k.mayAskKarpenter(c))
 	switch pod, failure := c.pod, c.scaleUp.Failure; {
 	case f.CausedBy == "" && pod.Trouble.Nominated != "" && k.InGrace(pod.Created):
 		c.prospect = preempting
@@ -156,12 +139,19 @@ func (k *claimCase) explainNoNode(c *zoneConflict, f *event.Finding) {
 		c.prospect = nodeComing
 	case f.CausedBy == "" && failure.Found() && len(volume.Nodes) == 0:
 		c.cause, f.Shared = failure.Cause, failure.Shared
-	case f.CausedBy == "" && len(failure.Evidence) == 0 && joins.HasAutoscaler(k.Cluster) && !k.Passed(k.Local(pod.Created).Add(health.AutoscalerReaction)):
+	case f.CausedBy == "" && len(failure.Evidence) == 0 && !health.Lasted(k.Judgement, pod.Created, health.AutoscalerReaction) && joins.HasAutoscaler(k.Cluster):
 		c.prospect = autoscalerDue
 	}
 	if c.prospect != noProspect {
 		f.Severity = event.Info
 	}
+}
+
+// mayAskKarpenter says whether to read the pod's Events, which here can add only Karpenter's refusal. Where nothing
+// shows an autoscaler, one pod of each workload is enough to find that out.
+func (k *claimCase) mayAskKarpenter(c *zoneConflict) bool {
+	first := standIns.Of(k.Cluster, workloadOf(c.pod))
+	return standIn(k.Judgement, c.pod) == c.pod && k.WorthFetching(first[0].Key == c.pod.Key || c.result.Autoscaled() || joins.HasAutoscaler(k.Cluster))
 }
 
 // nodesBehind gives the loss of the volumes' zone or of a node there, and whether a node is joining.
