@@ -54,7 +54,7 @@ func TestABadRolloutFromHeadlineToReport(t *testing.T) {
 
 	o := newOperator(t, c.Context(), west)
 	screen := o.open(t, 120, 35, "--record", "night.jsonl.zst")
-	screen.waitForText(t, "2/2 live", "All clear")
+	screen.waitForText(t, "2/2 live", "✔ No problems")
 	patch := fmt.Sprintf(`{"metadata": {"annotations": {"kubernetes.io/change-cause": "new tax engine"}}, "spec": {"template": {"metadata": {"annotations": {%q: "x"}},
 		"spec": {"containers": [{"name": "app", "image": "registry.example/checkout:2.0", "env": [{"name": "TAX_KEY", "value": "hunter2"}]}]}}}}`, fixture.CrashAnnotation)
 	_, err := c.Client.AppsV1().Deployments("shop").Patch(t.Context(), "checkout", types.StrategicMergePatchType, []byte(patch), metav1.PatchOptions{})

@@ -51,7 +51,7 @@ func TestIncidents(t *testing.T) {
 	f.stream, f.screen = f.operator.follow(t), f.operator.open(t, 200, 50)
 	f.stream.waitForState(t, "east", event.Live)
 	f.stream.waitForState(t, "west", event.Live)
-	f.screen.waitForText(t, "2/2 live", "All clear")
+	f.screen.waitForText(t, "2/2 live", "✔ No problems")
 	f.screen.waitForNoText(t, "read-only")
 
 	lastHeartbeat := f.eastKubelet.Silence(t, "spot-1")

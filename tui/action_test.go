@@ -124,7 +124,7 @@ func TestPinningPreviewsConfirmsVerifiesAndUndoes(t *testing.T) {
 		s.sees("volume in b [p]", "p pin zone")
 		s.press("p")
 		s.sees("Context us-1 https://api.example", "✔ Verdict: helps. the volume is there", "will restart: redis-0", "○ zone-a 2 of 3 nodes usable",
-			"● zone-b ✔ works 3 of 3 nodes usable 1 volume: data", "- zone: zone-a", "+ zone: zone-b", "Apply in us-1?")
+			"● zone-b ✔ fits 3 of 3 nodes usable 1 volume: data", "- zone: zone-a", "+ zone: zone-b", "Apply in us-1?")
 		s.press("enter enter")
 		s.sees("Enter does not confirm")
 		s.send(tea.PasteMsg{Content: "y"})

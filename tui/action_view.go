@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/plan"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/output/preview"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
@@ -58,62 +59,50 @@ func (a *actionDialog) question(m *model, width int) []text.Line {
 	}
 	if a.group != nil {
 		accepted := slices.DeleteFunc(slices.Clone(a.preview.Members), func(member plan.Preview) bool { return member.Refusal != "" })
-		return text.Cat(forced, text.Bold.Of("Apply to "+text.Count(len(accepted), "object")+"?  "), m.hintAs(keys.Confirm, then)).Wrap(width)
+		return text.Cat(forced, text.Bold.Of("Apply to "+words.Count(len(accepted), "object")+"?  "), m.hintAs(keys.Confirm, then)).Wrap(width)
 	}
 	return text.Cat(forced, text.Bold.Of("Apply in "), m.scene.Context(a.request.Context).With(text.Bold), text.Bold.Of("?  "),
 		m.hintAs(keys.Confirm, then)).Wrap(width)
 }
 
+// body has the cautions at the top, where the command has them beside its question, since the end may be scrolled out of sight.
 func (a *actionDialog) body(width int) []text.Line {
-	p := a.preview
-	if a.group != nil {
-		return groupLines(p, width)
+	var head []text.Line
+	if a.preview.Members == nil {
+		head = text.Cat(text.Faint.Of("Context "), text.Hue(a.request.Context).Of(a.request.Context).With(text.Bold), text.Soft.Of("  "+a.preview.Server)).Wrap(width)
 	}
-	where := text.Cat(text.Faint.Of("Context "), text.Hue(a.request.Context).Of(a.request.Context).With(text.Bold), text.Soft.Of("  "+p.Server)).Wrap(width)
 	if a.remark != "" {
-		where = append(where, marked("▲", text.Warning, a.remark, width)...)
+		head = append(head, marked("▲", text.Warning, a.remark, width)...)
 	}
 	if a.err != nil {
-		return text.Stack(where, marked("✖", text.Critical, a.err.Error(), width))
+		return text.Stack(head, marked("✖", text.Critical, a.err.Error(), width))
 	}
-	if a.plan == nil {
-		return where
+	if a.plan == nil && a.group == nil {
+		return head
 	}
-	return text.Stack(slices.Concat(where, previewLines(preview.Verdict(p), width), previewLines(preview.Cautions(p), width)),
-		a.choices(width), stepLines(p.Steps, width), previewLines(preview.Appendix(p), width))
-}
-
-// groupLines shows each member as it would be shown alone.
-func groupLines(p plan.Preview, width int) []text.Line {
-	blocks := [][]text.Line{previewLines(slices.Concat(preview.Verdict(p), preview.Cautions(p)), width)}
-	for _, member := range p.Members {
-		context := member.Request.Context
-		block := text.Join(text.Space(2), text.Warning.Of(unless(member.Refusal == "", "Left out:")), text.Bold.Of(member.Title), text.Hue(context).Of(context).With(text.Bold)).Wrap(width)
-		if block = append(block, previewLines(preview.Verdict(member), width)...); member.Refusal == "" {
-			block = slices.Concat(block, previewLines(preview.Cautions(member), width), stepLines(member.Steps, width))
-		}
-		blocks = append(blocks, block)
+	p := a.preview
+	blocks := [][]text.Line{append(head, previewLines(slices.Concat(preview.Verdict(p), preview.Cautions(p)), width)...), a.choices(width)}
+	for _, part := range append(preview.Writes(p), preview.Checks(p), preview.Appendix(p)) {
+		blocks = append(blocks, previewLines(part, width))
 	}
 	return text.Stack(blocks...)
 }
 
+// toneLooks has the symbol that goes before a labelled line.
+var toneLooks = map[preview.Tone]struct {
+	symbol string
+	style  text.Style
+}{
+	preview.Good: {"✔", text.Good}, preview.Caution: {"▲", text.Warning}, preview.Bad: {"✖", text.Critical}, preview.Hint: {"→", text.Accent},
+	preview.Heading: {style: text.Bold}, preview.Plain: {style: text.Soft}, preview.Verbatim: {style: text.Soft},
+}
+
 func previewLines(worded []preview.Line, width int) (lines []text.Line) {
 	for _, line := range worded {
-		switch line.Tone {
-		case preview.Good:
-			lines = append(lines, marked("✔", text.Good, line.String(), width)...)
-		case preview.Caution:
-			lines = append(lines, marked("▲", text.Warning, line.String(), width)...)
-		case preview.Bad:
-			lines = append(lines, marked("✖", text.Critical, line.String(), width)...)
-		case preview.Hint:
-			lines = append(lines, marked("→", text.Accent, line.String(), width)...)
-		case preview.Heading:
-			lines = append(lines, text.Faint.Of(line.String()))
-		case preview.Plain, preview.Verbatim:
-			if line.Text != "" {
-				lines = append(lines, text.Soft.Paragraphs(line.String(), width)...)
-			}
+		if look := toneLooks[line.Tone]; look.symbol != "" && line.Label != "" {
+			lines = append(lines, marked(look.symbol, look.style, line.String(), width)...)
+		} else {
+			lines = append(lines, look.style.Paragraphs(line.String(), width)...)
 		}
 	}
 	return lines
@@ -134,11 +123,11 @@ func radio(chosen bool, label string) text.Line {
 func (a *actionDialog) choices(width int) []text.Line {
 	var rows [][]text.Line
 	for _, zone := range a.preview.Zones {
+		fits, nodes, volumes := preview.Zone(zone)
 		var works text.Line
 		if zone.Works {
-			works = text.Good.Of("✔ works")
+			works = text.Good.Of("✔ " + fits)
 		}
-		nodes, volumes := preview.Zone(zone)
 		rows = append(rows, []text.Line{radio(zone.Zone == a.request.Zone, zone.Zone), works, text.Soft.Of(nodes), text.Plain.Of(volumes)})
 	}
 	listed := slices.ContainsFunc(a.preview.Zones, func(z plan.ZoneChoice) bool { return z.Zone == a.request.Zone })
@@ -151,23 +140,4 @@ func (a *actionDialog) choices(width int) []text.Line {
 			[]text.Line{radio(!a.request.Nudge, "Re-create"), text.Soft.Of("delete the export, and create it again")})
 	}
 	return text.Table(rows, width)
-}
-
-func stepLines(steps []plan.Step, width int) []text.Line {
-	var lines []text.Line
-	for i, step := range steps {
-		number := text.Bold.Ofn("%d. ", i+1)
-		inner := width - number.Width()
-		block, passed := text.Bold.Of(step.Description).Wrap(inner), text.Good.Of("✔ permitted; dry run ok")
-		switch {
-		case step.Problem != "":
-			block = append(block, marked("✖", text.Critical, step.Problem, inner)...)
-		case len(block) == 1 && block[0].Width()+passed.Width() < inner:
-			block[0] = text.Spread(block[0], passed, inner)
-		default:
-			block = append(block, passed)
-		}
-		lines = append(lines, text.Beside([]text.Line{number}, number.Width(), append(block, diffLines(step.Diff, inner)...))...)
-	}
-	return lines
 }

@@ -1,13 +1,13 @@
 package tui
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/output/preview"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
@@ -27,11 +27,11 @@ func (m *model) activity(width int) []text.Line {
 		if e.Action != nil && listed[e.Action.ID] {
 			continue
 		}
-		stamp := text.Faint.Of(text.Clock(e.Time) + " ")
+		stamp := text.Faint.Of(words.Clock(e.Time) + " ")
 		block := text.Hang(stamp, m.markLine(e), width)
 		if e.Action != nil {
 			listed[e.Action.ID] = true
-			block = append(block, text.Beside(nil, stamp.Width(), diffLines(e.Action.Diff, width-stamp.Width()))...)
+			block = append(block, text.Beside(nil, stamp.Width(), previewLines(preview.Diff(e.Action.Diff), width-stamp.Width()))...)
 		}
 		blocks = append(blocks, block)
 	}
@@ -50,28 +50,19 @@ func (m *model) markLine(e event.Event) text.Line {
 }
 
 func (m *model) outcomeLine(action event.Action) text.Line {
-	symbol, style, outcome := "◆", text.Accent, string(action.Outcome)
+	symbol, style := "◆", text.Accent
 	switch action.Outcome {
 	case event.Recovered:
 		symbol, style = "✔", text.Good
 	case event.Unrecovered:
-		symbol, style, outcome = "▲", text.Warning, "applied, but not recovered"
+		symbol, style = "▲", text.Warning
 	case event.Failed:
 		symbol, style = "✖", text.Critical
 	}
-	line := text.Cat(style.Of(symbol+" "), m.actionName(action.Name, action.Context, action.Object), (style | text.Bold).Of(outcome))
+	line := text.Cat(style.Of(symbol+" "), m.actionName(action.Name, action.Context, action.Object), (style | text.Bold).Of(action.Result()))
 	return text.Join(text.Faint.Of(" · "), line, text.Soft.Of(action.Message))
 }
 
 func (m *model) actionName(name, context string, object event.Ref) text.Line {
 	return text.Cat(text.Plain.Of(name+" "+object.Path()+" in "), m.scene.Context(context), text.Plain.Of(": "))
-}
-
-func diffLines(diff string, width int) []text.Line {
-	var lines []text.Line
-	for line := range strings.Lines(diff) {
-		style := cmp.Or(map[byte]text.Style{'+': text.Good, '-': text.Critical}[line[0]], text.Soft)
-		lines = append(lines, style.Paragraphs(line, width)...)
-	}
-	return lines
 }

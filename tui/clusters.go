@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/panes"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
@@ -101,7 +102,7 @@ func cannotReconnect(m *model) string {
 
 func (m *model) reconnect() tea.Cmd {
 	contexts, reconnect := m.lost(event.Unreachable, event.Stale, event.Partial), m.options.Reconnect
-	m.say(text.Soft.Of("Retrying " + text.Count(len(contexts), "cluster")))
+	m.say(text.Soft.Of("Retrying " + words.Count(len(contexts), "cluster")))
 	return func() tea.Msg {
 		for _, context := range contexts {
 			reconnect(context)

@@ -45,10 +45,17 @@ func TestForbiddenNeverLooksEmpty(t *testing.T) {
 	story(t, func(s *stage) {
 		gap := event.Gap{Resource: "nodes", Reason: event.CauseForbidden, Panes: []event.Pane{event.Nodes}, Rule: "list, watch on nodes"}
 		s.start(Options{}, cluster(event.Cluster{Context: "eu-1", State: event.Partial, Gaps: []event.Gap{gap}}))
-		s.sees("No all-clear: eu-1 is not fully seen", "◌ eu-1: nodes forbidden: needs list, watch on nodes", "✔ no stuck volume")
-		s.lacks("no lost node", "All clear")
+		s.sees("◌ No problems found in what could be seen; eu-1 is not fully seen c why", "◌ eu-1 forbidden: nodes · needs list, watch on nodes", "✔ no stuck volume")
+		s.lacks("no lost node", "✔ No problems")
 		s.press("4")
 		s.sees("Hidden: forbidden", "Problems there would not show")
+	})
+}
+
+func TestAnAllClearNamesTheOnlyNamespaceThatIsWatched(t *testing.T) {
+	story(t, func(s *stage) {
+		s.start(Options{Namespace: "shop"}, healthy("eu-1")...)
+		s.sees("✔ No problems in namespace shop.")
 	})
 }
 

@@ -31,7 +31,7 @@ func (m *model) describe() tea.Cmd {
 func (d *description) read(m *model, at int) tea.Cmd {
 	describe, contextName, object := m.options.Describe, d.context, d.objects[at]
 	d.shown, d.at = at, 0
-	d.title = text.Cat(text.Bold.Of(object.Kind+" "+object.Path()), text.Faint.Of(" in "), m.scene.Context(contextName))
+	d.title = text.Cat(text.Bold.Of(object.Title()), text.Faint.Of(" in "), m.scene.Context(contextName))
 	d.tell(text.Accent.Of("… reading"))
 	question := func(ctx context.Context) (string, error) { return describe(ctx, contextName, object) }
 	return ask(m, question, func(_ *model, yaml string, err error) tea.Cmd {

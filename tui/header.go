@@ -1,6 +1,9 @@
 package tui
 
-import "github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
+import (
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/panes"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
+)
 
 func (m *model) header() text.Line {
 	badges := []text.Line{(text.Accent | text.Bold | text.Badge).Of(" fleet ")}
@@ -10,7 +13,7 @@ func (m *model) header() text.Line {
 	left := text.Cat(badges...)
 	right := text.Cat(text.Join(text.Space(2), m.readOnlyBadge(), m.recordingBadge(), m.clockFace()), text.Space(1))
 	room := m.width - left.Width() - right.Width() - 2
-	counts := m.listing.Counts.Line()
+	counts := panes.Counts(&m.listing.Counts)
 	middle := text.Join(text.Space(3), m.scene.Coverage(room), counts)
 	if middle.Width() > room {
 		middle = m.scene.Coverage(room)

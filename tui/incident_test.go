@@ -141,8 +141,8 @@ func TestAnActionOnAnIncidentIsConfirmedOnceAndUndoneTogether(t *testing.T) {
 		planner := &fakePlanner{adjust: func(p *plan.Preview) { p.TypeContext = p.Request.Action == event.Rollback }}
 		s.startWith(planner, rolledOut("eu-1"), rolledOut("us-1"), rolledOut("us-2"))
 		s.press("i R")
-		s.sees("rollback: 2 objects in 2 contexts", "rollback shop/checkout us-1", "rollback shop/checkout us-2")
-		s.lacks("rollback shop/checkout eu-1")
+		s.sees("rollback: 2 objects in 2 contexts", "rollback shop/checkout", "Context: us-1", "Context: us-2")
+		s.lacks("Context: eu-1")
 		s.press("y")
 		s.write("us-1")
 		s.press("enter")
@@ -292,7 +292,7 @@ func TestAnAccountLimitedToANamespaceIsToldToTryIt(t *testing.T) {
 	story(t, func(s *stage) {
 		gap := event.Gap{Resource: "pods", Reason: event.CauseForbidden, Panes: event.Panes[:]}
 		s.start(Options{}, cluster(event.Cluster{Context: "eu-1", State: event.Partial, Gaps: []event.Gap{gap}}))
-		s.sees("No all-clear", "try -n NAMESPACE")
+		s.sees("◌ No problems found in what could be seen", "try -n NAMESPACE")
 	})
 }
 

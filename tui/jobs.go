@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/plan"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
 
@@ -56,7 +57,7 @@ func (m *model) startJob(confirmed plan.Plan) tea.Cmd {
 				return m.finish(j, applied, err)
 			}
 			m.settle(j, applied)
-			j.progress = "applied; waiting up to " + text.Duration(options.Wait) + " for recovery"
+			j.progress = "applied; waiting up to " + words.Running(options.Wait) + " for recovery"
 			return func() tea.Msg {
 				verified := confirmed.Verify(ctx, applied, options.Wait)
 				if ctx.Err() == nil {
@@ -93,7 +94,7 @@ func (m *model) startGroup(group *plan.Group) tea.Cmd {
 			publish(action)
 		})
 		// Each member has its own line among the actions, so this one says how far the group came.
-		last.Message = "the last of " + text.Count(len(made), "object")
+		last.Message = "the last of " + words.Count(len(made), "object")
 		return result(func(m *model) tea.Cmd { return m.finish(j, last, err) })
 	}
 	return tea.Batch(apply, j.follow(progress))

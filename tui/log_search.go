@@ -3,6 +3,7 @@ package tui
 import (
 	"regexp"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
 
@@ -75,7 +76,7 @@ func (v *logView) draw(m *model, under []text.Line) []text.Line {
 				matches++
 			}
 		}
-		notes = append(notes, text.Accent.Of("“"+v.sought+"” in "+text.Count(matches, "line")))
+		notes = append(notes, text.Accent.Of("“"+v.sought+"” in "+words.Count(matches, "line")))
 	}
 	if v.following && v.atEnd {
 		notes = append(notes, text.Good.Of("following"))

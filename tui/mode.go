@@ -5,6 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/panes"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
@@ -93,7 +94,7 @@ func (w *window) show(lines []text.Line, height int) (shown []text.Line, positio
 		return lines, nil
 	}
 	if below := len(lines) - w.at - height; below > 0 {
-		return lines[w.at : w.at+height], (text.Accent | text.Bold).Of("↓ " + text.Count(below, "more line"))
+		return lines[w.at : w.at+height], (text.Accent | text.Bold).Of("↓ " + words.Count(below, "more line"))
 	}
 	return lines[w.at:], text.Soft.Of("↑ end")
 }

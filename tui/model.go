@@ -184,7 +184,7 @@ func (m *model) refresh() {
 		now = m.options.At
 	}
 	m.scene = panes.Scene{
-		Board: shown, Now: now, Namespace: m.options.Namespace, Aliases: shortNames(shown.Clusters(), m.options.Aliases), Keys: m.keys, Query: match.Parse(m.scope.Filter),
+		Board: shown, Now: now, Namespace: m.options.Namespace, Name: shown.ContextNames(m.alias), Keys: m.keys, Query: match.Parse(m.scope.Filter),
 		Saved:  m.options.Replay == nil && !m.options.At.IsZero(),
 		Triage: board.Triage{Now: now, Muted: m.muted, Chronic: m.chronic}, Services: m.serviceNames,
 		Writable: func(context string) bool { return m.readOnly(context) == "" },
@@ -216,6 +216,8 @@ func (m *model) relist() {
 func (m *model) chronic(f *event.Finding, now time.Time) bool {
 	return f.OlderThan(cmp.Or(m.options.Chronic, event.DefaultChronic), now)
 }
+
+func (m *model) alias(context string) string { return cmp.Or(m.options.Aliases[context], context) }
 
 func (m *model) attended() bool { return m.clock().Sub(m.touched) < 30*time.Second }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/mutes"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/panes"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
@@ -106,14 +107,12 @@ func (m *model) muteScopes(f *event.Finding) (scopes []muteScope) {
 	offer := func(what string, mute mutes.Mute) {
 		here, everywhere := muteScope{mute, what, "in " + m.scene.Name(f.Context), 0}, muteScope{mute, what, "in every cluster", 0}
 		here.mute.Contexts = []string{f.Context}
-		for _, pane := range event.Panes {
-			for _, other := range m.scene.Board.Pane(pane) {
-				if !mute.Selects(other) {
-					continue
-				}
-				if everywhere.covers++; other.Context == f.Context {
-					here.covers++
-				}
+		for other := range m.scene.Board.All() {
+			if !mute.Selects(other) {
+				continue
+			}
+			if everywhere.covers++; other.Context == f.Context {
+				here.covers++
 			}
 		}
 		scopes = append(scopes, here, everywhere)
@@ -174,7 +173,7 @@ func (d *muteDialog) draw(m *model, under []text.Line) []text.Line {
 	inner := width - text.Inset
 	var rows [][]text.Line
 	for _, scope := range d.scopes {
-		rows = append(rows, []text.Line{text.Plain.Of(scope.what), text.Plain.Of(scope.where), text.Soft.Of("covers " + text.Count(scope.covers, "finding") + " now")})
+		rows = append(rows, []text.Line{text.Plain.Of(scope.what), text.Plain.Of(scope.where), text.Soft.Of("covers " + words.Count(scope.covers, "finding") + " now")})
 	}
 	length, comment := d.terms()
 	terms := text.Soft.Of("   until " + muteEnd(m.clock().Add(length)))

@@ -88,7 +88,7 @@ func TestANewOutageTakesTheHeadlineFromFiftyOldOnes(t *testing.T) {
 	story(t, func(s *stage) {
 		s.start(Options{}, messyFleet()...)
 		s.sees("Nothing new; 50 chronic findings", "▸ 33 chronic", "▸ 17 chronic")
-		s.lacks("All clear")
+		s.lacks("✔ No problems")
 		s.press("? ?")
 		s.happen(opened(badRollout("eu-2")))
 		s.fits()
@@ -155,7 +155,7 @@ func TestMutesCoverANamespaceAndAreListedAndLifted(t *testing.T) {
 		s.press("down down down")
 		s.write("2d they know")
 		s.press("enter")
-		s.sees("Nothing but 2 muted findings")
+		s.sees("⊘ No problems (2 muted)")
 		if list := store.List(); len(list) != 1 || list[0].Namespace != "shop" || list[0].Contexts != nil || list[0].Comment != "they know" ||
 			list[0].Until.Sub(list[0].Created) != 48*time.Hour {
 			s.Fatalf("the store holds %+v", list)

@@ -9,9 +9,9 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/plan"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/panes"
-	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/theme"
 )
 
@@ -67,15 +67,13 @@ func (m *model) namespaceChoices() []choice {
 	for _, cell := range m.scene.Board.Exports() {
 		findings[cell.Object.Namespace] = 0
 	}
-	for _, pane := range event.Panes {
-		for _, f := range m.scene.Board.Pane(pane) {
-			findings[f.Object.Namespace]++
-		}
+	for f := range m.scene.Board.All() {
+		findings[f.Object.Namespace]++
 	}
 	delete(findings, "")
 	var choices []choice
 	for _, namespace := range slices.Sorted(maps.Keys(findings)) {
-		about := "show only this namespace: " + text.Count(findings[namespace], "finding")
+		about := "show only this namespace: " + words.Count(findings[namespace], "finding")
 		choices = append(choices, scopeChoice("namespace", namespace, about, func(s *panes.Scope) { s.Namespace = namespace }))
 	}
 	return choices

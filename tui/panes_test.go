@@ -20,9 +20,9 @@ func TestTheFirstFrameNeedsNoEvent(t *testing.T) {
 		s.lacks("✔")
 		s.happen(healthy("eu-1")...)
 		s.sees("1 cluster still loading", "✔ no stuck volume in eu-1*loading 1 cluster")
-		s.lacks("All clear")
+		s.lacks("✔ No problems")
 		s.happen(healthy("eu-2")...)
-		s.sees("2/2 live", "✔ All clear 12 nodes · 200 pods")
+		s.sees("2/2 live", "✔ No problems. Checked 40 Services, 10 claims, 12 nodes and 4 exports")
 	})
 }
 
@@ -150,7 +150,7 @@ func TestALostNodeCountsDownAndLingers(t *testing.T) {
 		s.sees("n-7 not ready → shop/web ×3 evict in 4m50s new 1m10s")
 		s.happen(resolved(node), resolved(traffic))
 		s.wait(2*time.Minute + 10*time.Second)
-		s.sees("All clear", "✔ eu-1 shop/web*traffic exposed 1m10s 2m ago")
+		s.sees("✔ No problems", "✔ eu-1 shop/web*traffic exposed 1m10s 2m ago")
 		s.wait(board.Linger)
 		s.lacks("shop/web")
 	})

@@ -82,7 +82,7 @@ func (l *podList) press(m *model, key tea.KeyPressMsg) tea.Cmd {
 func (l *podList) draw(m *model, under []text.Line) []text.Line {
 	width := m.dialogWidth(132)
 	inner := width - text.Inset
-	box := text.Box{Title: text.Cat(text.Bold.Of("Pods of "+l.object.Kind+" "+l.object.Path()), text.Faint.Of(" in "), m.scene.Context(l.context))}
+	box := text.Box{Title: text.Cat(text.Bold.Of("Pods of "+l.object.Title()), text.Faint.Of(" in "), m.scene.Context(l.context))}
 	if cluster := m.scene.Board.Cluster(l.context); cluster != nil && !cluster.State.Seen() {
 		box.Aside = text.Warning.Of("◌ as last seen")
 	}

@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/panes"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
@@ -106,8 +107,8 @@ func (m *model) saveNote(note string) {
 		publish(event.Event{Time: event.Stamp(now), Type: event.TypeNote, Note: &event.Note{Text: note}})
 	})
 	if m.options.Recording == nil && m.options.Rewind == nil {
-		m.say(text.Warning.Of("✎ Noted at " + text.Clock(now) + ", but nothing is being recorded"))
+		m.say(text.Warning.Of("✎ Noted at " + words.Clock(now) + ", but nothing is being recorded"))
 	} else {
-		m.say(text.Good.Of("✎ Noted at " + text.Clock(now)))
+		m.say(text.Good.Of("✎ Noted at " + words.Clock(now)))
 	}
 }

@@ -27,7 +27,7 @@ func (m *model) draw() []text.Line {
 	}
 	if m.width < leastWidth || m.height < leastHeight {
 		message := fmt.Sprintf("The window is %dx%d; fleet needs at least %dx%d.", m.width, m.height, leastWidth, leastHeight)
-		return text.Head(slices.Concat(text.Warning.Of(message).Wrap(m.width), m.listing.Counts.Line().Wrap(m.width)), m.height, m.width)
+		return text.Head(slices.Concat(text.Warning.Of(message).Wrap(m.width), panes.Counts(&m.listing.Counts).Wrap(m.width)), m.height, m.width)
 	}
 	lines := append([]text.Line{m.header()}, m.headlines()...)
 	foot := m.timelineBar(m.height - 3)

@@ -41,7 +41,7 @@ type serviceView struct {
 // serviceOf returns the Service or workload that a subject is about, if any.
 func serviceOf(u panes.Subject) (board.ServiceName, bool) {
 	_, object := u.Target()
-	return board.ServiceName{Namespace: object.Namespace, Name: object.Name}, strings.HasPrefix(object.Kind, "Service") ||
+	return board.ServiceOf(object), strings.HasPrefix(object.Kind, "Service") ||
 		slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, object.Kind)
 }
 
@@ -138,7 +138,7 @@ func (v *serviceView) press(m *model, key tea.KeyPressMsg) tea.Cmd {
 		v.onPath, v.below.at = !v.onPath, v.firstStop()
 	case v.onPath && v.below.steer(name), !v.onPath && v.steer(name):
 	case name == keys.Details && hop.Role == event.RoleCall && v.subject(m).Finding == nil:
-		return m.showService(board.ServiceName{Namespace: hop.Object.Namespace, Name: hop.Object.Name})
+		return m.showService(board.ServiceOf(hop.Object))
 	case name == keys.Details && v.subject(m).Finding == nil:
 		return m.run(keys.Pods)
 	case name == keys.Details || slices.Contains(rowBindings, name):

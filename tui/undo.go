@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/plan"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
 
@@ -56,7 +57,7 @@ func (m *model) listUndoable(entries []plan.Entry, damage error) tea.Cmd {
 	for i, e := range entries {
 		choices[i] = choice{
 			name: e.Object.Path(), about: e.Action + " in " + m.scene.Name(e.Context) + unless(e.Group == "", ", in a group") + unless(!e.Interrupted, ", interrupted"),
-			kind: text.Duration(m.clock().Sub(e.Time)) + " ago", run: func(m *model) tea.Cmd { return m.openUndo(e, entries) },
+			kind: words.Running(m.clock().Sub(e.Time)) + " ago", run: func(m *model) tea.Cmd { return m.openUndo(e, entries) },
 		}
 	}
 	title := "Undo which action?" + unless(damage == nil, " Part of the journal cannot be read")

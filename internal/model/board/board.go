@@ -3,11 +3,13 @@
 package board
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
 // What a Board keeps of the past. A recording keeps all of it.
@@ -156,11 +158,12 @@ func (b *Board) Cluster(context string) *event.Cluster { return b.clusters[conte
 
 // Clusters returns every context's state, by name.
 func (b *Board) Clusters() []*event.Cluster {
-	clusters := make([]*event.Cluster, 0, len(b.clusters))
-	for _, context := range slices.Sorted(maps.Keys(b.clusters)) {
-		clusters = append(clusters, b.clusters[context])
-	}
-	return clusters
+	return slices.SortedFunc(maps.Values(b.clusters), func(x, y *event.Cluster) int { return cmp.Compare(x.Context, y.Context) })
+}
+
+// ContextNames is words.ContextNames for the Board's contexts.
+func (b *Board) ContextNames(alias func(context string) string) func(context string) string {
+	return words.ContextNames(slices.Collect(maps.Keys(b.clusters)), alias)
 }
 
 // Summary returns a context's counts, or nil.
@@ -177,3 +180,33 @@ func (b *Board) Lags(context string, now time.Time) []*event.Lag {
 
 // Marks returns the latest action and note events, oldest first.
 func (b *Board) Marks() []event.Event { return b.marks }
+
+// Snapshot returns Events that rebuild this Board when applied to an empty one. Equal boards give
+// equal snapshots. Actions and notes keep their own times; the rest carry the Board's.
+func (b *Board) Snapshot() []event.Event {
+	events := slices.Clone(b.marks)
+	for _, cluster := range b.Clusters() {
+		events = append(events, event.Event{Time: b.now, Type: event.TypeCluster, Cluster: cluster})
+	}
+	for _, context := range slices.Sorted(maps.Keys(b.summaries)) {
+		events = append(events, event.Event{Time: b.now, Type: event.TypeSummary, Summary: b.summaries[context]})
+	}
+	for _, context := range slices.Sorted(maps.Keys(b.lags)) {
+		for _, lag := range b.lags[context] {
+			events = append(events, event.Event{Time: b.now, Type: event.TypeLag, Lag: lag})
+		}
+	}
+	for _, cell := range b.Exports() {
+		events = append(events, event.Event{Time: b.now, Type: event.TypeExport, Export: cell})
+	}
+	for _, service := range b.Services() {
+		events = append(events, event.Event{Time: b.now, Type: event.TypeService, Service: service})
+	}
+	for _, f := range b.Findings() {
+		events = append(events, event.Event{Time: b.now, Type: event.Opened, Finding: f})
+	}
+	for _, f := range b.resolved {
+		events = append(events, event.Event{Time: b.now, Type: event.Resolved, Finding: f})
+	}
+	return events
+}

@@ -2,6 +2,8 @@ package board
 
 import (
 	"cmp"
+	"iter"
+	"maps"
 	"slices"
 	"time"
 
@@ -99,13 +101,25 @@ func (b *Board) Pane(pane event.Pane) []*event.Finding {
 }
 
 // Findings returns all open findings in Compare order, in a slice that the caller owns.
-func (b *Board) Findings() []*event.Finding {
-	all := make([]*event.Finding, 0, len(b.findings))
-	for _, f := range b.findings {
-		all = append(all, f)
-	}
+func (b *Board) Findings() []*event.Finding { return inOrder(b.findings) }
+
+func inOrder(byID map[string]*event.Finding) []*event.Finding {
+	all := slices.AppendSeq(make([]*event.Finding, 0, len(byID)), maps.Values(byID))
 	slices.SortFunc(all, Compare)
 	return all
+}
+
+// All yields the open findings pane by pane. Unlike Findings, it need not sort them again.
+func (b *Board) All() iter.Seq[*event.Finding] {
+	return func(yield func(*event.Finding) bool) {
+		for _, pane := range event.Panes {
+			for _, f := range b.Pane(pane) {
+				if !yield(f) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // RecentlyResolved returns the losses that cleared within Linger of now, latest first. A node or a Service that has
@@ -166,11 +180,7 @@ func (r *ranking) settle() []*event.Finding {
 			kept = append(kept, f)
 		}
 	}
-	added := make([]*event.Finding, 0, len(r.added))
-	for _, f := range r.added {
-		added = append(added, f)
-	}
-	slices.SortFunc(added, Compare)
+	added := inOrder(r.added)
 	merged := make([]*event.Finding, 0, len(kept)+len(added))
 	for _, f := range added {
 		at, _ := slices.BinarySearchFunc(kept, f, Compare)
@@ -179,4 +189,54 @@ func (r *ranking) settle() []*event.Finding {
 	}
 	*r = ranking{sorted: append(merged, kept...)}
 	return r.sorted
+}
+
+// Cause returns the open finding that causes f, or nil.
+func (b *Board) Cause(f *event.Finding) *event.Finding {
+	if f.CausedBy == "" {
+		return nil
+	}
+	return b.findings[f.CausedBy]
+}
+
+// Root follows causes from f as far as they lead. A file can hold a cycle; a finding in or under
+// one is its own root.
+func (b *Board) Root(f *event.Finding) *event.Finding {
+	const deepestChain = 16
+	root := f
+	for range deepestChain {
+		cause := b.Cause(root)
+		if cause == nil {
+			return root
+		}
+		root = cause
+	}
+	return f
+}
+
+// Effects returns the findings that id directly causes, in Compare order.
+func (b *Board) Effects(id string) []*event.Finding {
+	var effects []*event.Finding
+	for effect := range b.effects[id] {
+		effects = append(effects, b.findings[effect])
+	}
+	slices.SortFunc(effects, Compare)
+	return effects
+}
+
+// CausesFirst is Findings, with each cause moved up to before its first effect.
+func (b *Board) CausesFirst() []*event.Finding {
+	ordered, listed := make([]*event.Finding, 0, len(b.findings)), map[*event.Finding]bool{}
+	var list func(f *event.Finding)
+	list = func(f *event.Finding) {
+		if f != nil && !listed[f] {
+			listed[f] = true
+			list(b.Cause(f))
+			ordered = append(ordered, f)
+		}
+	}
+	for _, f := range b.Findings() {
+		list(f)
+	}
+	return ordered
 }

@@ -150,7 +150,7 @@ func (b *Board) onset(f, before *event.Finding) time.Time {
 	switch state := lossOf(f).State; {
 	case before == nil:
 	case before.Severity == event.Info && state == lossOf(before).State && state != "" && !before.Since.IsZero():
-		return earlier(before.Since, b.now)
+		return event.Earlier(before.Since, b.now)
 	case f.Since.After(before.Since):
 	case state != lossOf(before).State && before.Severity != event.Info, before.Severity == event.Warning && f.Severity == event.Critical:
 		return b.now
@@ -208,7 +208,7 @@ func (b *Board) conclude() {
 			g.ended = time.Time{}
 		} else if g.ended.IsZero() && (g.alarmed || g.open == 0) {
 			// A board whose events have no times still has incidents that end.
-			g.ended = later(b.now, time.Time{}.Add(1))
+			g.ended = event.Later(b.now, time.Time{}.Add(1))
 		}
 	}
 	b.touched = b.touched[:0]
@@ -227,7 +227,7 @@ func (b *Board) absorb(g, old *group) {
 		b.byID[g.id] = g
 	}
 	delete(b.byID, old.id)
-	g.formerIDs, g.noticed = append(append(g.formerIDs, old.formerIDs...), old.id), earlier(g.noticed, old.noticed)
+	g.formerIDs, g.noticed = append(append(g.formerIDs, old.formerIDs...), old.id), event.Earlier(g.noticed, old.noticed)
 	if old.alarmed && old.began.Before(g.began) && g.began.Sub(old.began) <= spread {
 		g.began, g.beganUnknown = old.began, old.beganUnknown
 	}

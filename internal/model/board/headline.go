@@ -1,7 +1,6 @@
 package board
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,7 +43,7 @@ func (i Incident) Parts(name func(context string) string) Parts {
 func (i Incident) Recovery(name func(context string) string) string {
 	subject := i.subject(name)
 	if speaksOfCluster(i.Root) {
-		subject += " " + brief(i.Root) + ":"
+		subject += " " + i.Root.Why() + ":"
 	}
 	switch {
 	case i.Continued:
@@ -57,31 +56,29 @@ func (i Incident) Recovery(name func(context string) string) string {
 	return subject + " recovered after " + words.Elapsed(i.Ended.Sub(i.Began))
 }
 
-func brief(f *event.Finding) string { return cmp.Or(f.Brief, f.Summary, string(f.Reason)) }
-
 // speaksOfCluster reports whether a finding's brief reads on from its cluster's name: "eu-2 lost zone b".
 func speaksOfCluster(f *event.Finding) bool {
 	return slices.Contains([]event.Reason{reasons.ZoneLost, reasons.AllNodesLost, reasons.NodesShareFault, reasons.EndpointBacklog, reasons.ControllerStalled}, f.Reason)
 }
 
 func (i Incident) what(name func(string) string) string {
-	text := i.subject(name) + ": " + brief(i.Root)
+	text := i.subject(name) + ": " + i.Root.Why()
 	if speaksOfCluster(i.Root) {
-		text = i.subject(name) + " " + brief(i.Root)
+		text = i.subject(name) + " " + i.Root.Why()
 	}
 	differs := func(f *event.Finding) bool {
 		return f.Context != i.Root.Context && f.Cause != i.Root.Cause && f.Cause != event.Unexplained && f.Severity != event.Info
 	}
 	if at := slices.IndexFunc(i.Members, differs); at >= 0 && i.After == nil && i.Root.Shared == "" {
-		text += fmt.Sprintf(" (in %s: %s)", name(i.Members[at].Context), brief(i.Members[at]))
+		text += fmt.Sprintf(" (in %s: %s)", name(i.Members[at].Context), i.Members[at].Why())
 	}
 	switch {
 	case i.After == nil:
 		return text
 	case speaksOfCluster(i.After):
-		return text + " (after it " + brief(i.After) + ")"
+		return text + " (after it " + i.After.Why() + ")"
 	}
-	return text + " (after " + i.After.Object.Path() + ": " + brief(i.After) + ")"
+	return text + " (after " + i.After.Object.Path() + ": " + i.After.Why() + ")"
 }
 
 // subject says what fails and where. Of many objects it names the worst and the newest.
@@ -120,11 +117,7 @@ func some(contexts []string, name func(string) string, most int) string {
 	if len(contexts) > most {
 		return fmt.Sprintf("%d clusters", len(contexts))
 	}
-	names := make([]string, len(contexts))
-	for i, context := range contexts {
-		names[i] = name(context)
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(words.Each(contexts, name), ", ")
 }
 
 // toll counts what is down and degraded, and then the other effects. It says nothing of a lone object, whose brief does.
@@ -133,9 +126,9 @@ func (i Incident) toll() string {
 	if !slices.ContainsFunc(rows, func(row Impact) bool { return row.Object.Path() != i.Root.Object.Path() }) {
 		rows = nil
 	}
-	counted, states := map[placed]bool{placeOf(i.Root): true}, map[event.ImpactState]int{}
+	listed, states := map[placed]bool{placeOf(i.Root): true}, map[event.ImpactState]int{}
 	for _, row := range rows {
-		counted[placeOf(row.Finding)] = true
+		listed[placeOf(row.Finding)] = true
 		if states[row.State]++; row.Object.Kind != "Service" {
 			noun = "workload"
 		}
@@ -150,10 +143,10 @@ func (i Incident) toll() string {
 	}
 	others := map[string]int{}
 	for _, f := range i.Effects {
-		if counted[placeOf(f)] {
+		if listed[placeOf(f)] {
 			continue
 		}
-		switch counted[placeOf(f)] = true; {
+		switch listed[placeOf(f)] = true; {
 		case f.Reason == reasons.EndpointLag || f.Reason == reasons.StaleEndpoint:
 			others["endpoint"] += max(1, f.Figures.Affected)
 		case f.Object.Kind == "Service" && len(rows) > 0:
@@ -166,12 +159,7 @@ func (i Incident) toll() string {
 			others["export"]++
 		}
 	}
-	for _, noun := range []string{"Service", "other Service", "endpoint", "volume", "export"} {
-		if others[noun] > 0 {
-			parts = append(parts, words.Count(others[noun], noun))
-		}
-	}
-	return strings.Join(parts, ", ")
+	return strings.Join(append(parts, counted(others, "Service", "other Service", "endpoint", "volume", "export")...), ", ")
 }
 
 // stillServed names the contexts that serve every export that the incident touches.

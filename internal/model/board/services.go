@@ -11,6 +11,9 @@ import (
 // ServiceName is what a Service is called in every cluster.
 type ServiceName struct{ Namespace, Name string }
 
+// ServiceOf is the name of a Service, or of the one that goes by the name of another object.
+func ServiceOf(object event.Ref) ServiceName { return ServiceName{object.Namespace, object.Name} }
+
 func (b *Board) setService(service *event.Service) {
 	b.revision.Services++
 	name := ServiceName{service.Namespace, service.Name}
@@ -88,4 +91,12 @@ func (b *Board) Trouble(context string, name ServiceName) event.Severity {
 		return event.Warning
 	}
 	return ""
+}
+
+// Exports returns the matrix cells, ordered by Service and then by context.
+func (b *Board) Exports() []*event.Export {
+	return slices.SortedFunc(maps.Values(b.exports), func(x, y *event.Export) int {
+		return cmp.Or(cmp.Compare(x.Object.Namespace, y.Object.Namespace), cmp.Compare(x.Object.Name, y.Object.Name),
+			cmp.Compare(x.Object.Group, y.Object.Group), cmp.Compare(x.Context, y.Context))
+	})
 }

@@ -1,7 +1,6 @@
 package board
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -23,6 +22,13 @@ type Triage struct {
 	Now time.Time
 	// Muted and Chronic may be nil.
 	Muted, Chronic func(f *event.Finding, now time.Time) bool
+}
+
+// Settings are the user's standing choices. They may be asked from any goroutine.
+type Settings interface {
+	Muted(f *event.Finding, now time.Time) bool
+	Chronic(f *event.Finding, now time.Time) bool
+	Accepts(context string, gap event.Gap) bool
 }
 
 // Tier says where a finding belongs.
@@ -59,11 +65,6 @@ const ranksPerTier = 12
 // Ranks is the number of values that Rank has.
 const Ranks = ranksPerTier * (int(Muted) + 1)
 
-// Compare orders findings by Rank, and then as the function Compare does.
-func (t Triage) Compare(a, b *event.Finding) int {
-	return cmp.Or(cmp.Compare(t.Rank(a), t.Rank(b)), Compare(a, b))
-}
-
 // Sort orders findings by Rank, keeps the order of equals, and returns the same slice.
 func (t Triage) Sort(findings []*event.Finding) []*event.Finding {
 	var byRank [Ranks][]*event.Finding
@@ -74,3 +75,20 @@ func (t Triage) Sort(findings []*event.Finding) []*event.Finding {
 	copy(findings, slices.Concat(byRank[:]...))
 	return findings
 }
+
+// Counts tallies findings by tier, and by the rank of their severity.
+type Counts [Muted + 1][4]int
+
+// Add counts one finding. A severity of a later release counts as info.
+func (c *Counts) Add(tier Tier, severity event.Severity) { c[tier][max(severity.Rank(), 1)]++ }
+
+// Of counts the findings of one severity in a tier.
+func (c *Counts) Of(tier Tier, severity event.Severity) int { return c[tier][severity.Rank()] }
+
+// AboveInfo counts a tier's warnings and critical findings.
+func (c *Counts) AboveInfo(tier Tier) int {
+	return c.Of(tier, event.Warning) + c.Of(tier, event.Critical)
+}
+
+// In counts all the findings of a tier.
+func (c *Counts) In(tier Tier) int { return c.AboveInfo(tier) + c.Of(tier, event.Info) }

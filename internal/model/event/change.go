@@ -3,6 +3,8 @@ package event
 import (
 	"cmp"
 	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
 // Field names what a Change changed.
@@ -110,4 +112,13 @@ func (c Change) Difference() string {
 		}
 	}
 	return cmp.Or(before, "none") + " → " + cmp.Or(after, "none")
+}
+
+// Tell words a change for every view: "rolled out 37s ago, v1 → v2 (its change-cause)". when may be empty.
+func (c Change) Tell(when string) string {
+	text := words.Join(", ", words.Join(" ", c.Verb(), when), c.Difference())
+	if c.ChangeCause != "" {
+		text += " (" + c.ChangeCause + ")"
+	}
+	return text
 }

@@ -1,6 +1,13 @@
 package event
 
-import "time"
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
+)
 
 // State says how well a cluster is seen.
 type State string
@@ -42,6 +49,8 @@ const (
 	CauseUndecided    Cause = "Undecided"
 	CauseNotRecorded  Cause = "NotRecorded"
 	CauseBehind       Cause = "Behind"
+	// CauseUnreadable is for a kind that saved files hold, but in a form that could not be read.
+	CauseUnreadable Cause = "Unreadable"
 )
 
 // Cluster is the state of one context.
@@ -66,6 +75,9 @@ type Cluster struct {
 	SameAs string `json:"sameAs,omitempty"`
 }
 
+// Whole reports whether nothing in the cluster is hidden.
+func (c *Cluster) Whole() bool { return c.State == Live && len(c.Gaps) == 0 }
+
 // Gap is a resource that is not seen, wholly or in part.
 type Gap struct {
 	Resource string `json:"resource"`
@@ -83,4 +95,108 @@ type Gap struct {
 	NextRetry time.Time `json:"nextRetry,omitzero"`
 	// Accepted is set on output for gaps that the configuration accepts.
 	Accepted bool `json:"accepted,omitempty"`
+}
+
+var plainCauses = map[Cause]string{
+	CauseDNS: "DNS name not found", CauseRefused: "connection refused", CauseTLS: "TLS failed",
+	CauseTimeout: "timeout", CauseNetwork: "network error", CauseUnauthorized: "credentials rejected (401)",
+	CauseForbidden: "forbidden", CauseThrottled: "throttled (429)", CauseServerError: "server error",
+	CauseKubeconfig: "broken kubeconfig entry", CausePlugin: "credential plugin failed",
+	CauseStalled: "watch stalled", CauseLoading: "still loading", CauseNotInDump: "not in the files",
+	CauseUndecided: "undecided", CauseNotRecorded: "not recorded",
+	CauseBehind: "diagnosis is behind", CauseUnreadable: "could not be read",
+}
+
+// Plainly words why something is not seen.
+func (c Cause) Plainly() string { return cmp.Or(plainCauses[c], string(c)) }
+
+// why is Plainly for a gap. It does not call a kind absent when the files hold some of it.
+func (g Gap) why() string {
+	switch g.Message {
+	case SingleObjects:
+		return "only some are in the files"
+	case LooksFiltered:
+		return "looks filtered (by -l or a proxy)"
+	}
+	return g.Reason.Plainly()
+}
+
+// Tell words a gap for every view: "forbidden outside shop (accepted): pods". resources stands for its own, and any with the same cause.
+func (g Gap) Tell(resources string) string {
+	// This keeps a gap to a line. JSON names every namespace.
+	const mostVisible = 5
+	cause := g.why()
+	// These messages would only repeat the cause, or the resource and the user.
+	if g.Message != "" && !slices.Contains([]Cause{CauseNotInDump, CauseUnreadable, CauseLoading, CauseForbidden}, g.Reason) {
+		cause += " (" + g.Message + ")"
+	}
+	if len(g.Visible) > mostVisible {
+		cause += " outside " + words.Count(len(g.Visible), "namespace")
+	} else if len(g.Visible) > 0 {
+		cause += " outside " + strings.Join(g.Visible, ", ")
+	}
+	if g.Accepted {
+		cause += " (accepted)"
+	}
+	return cause + ": " + resources
+}
+
+// Resources names each resource of some gaps once.
+func Resources(gaps []Gap) (names []string) {
+	for _, gap := range gaps {
+		if !slices.Contains(names, gap.Resource) {
+			names = append(names, gap.Resource)
+		}
+	}
+	return names
+}
+
+// The messages of NotInDump gaps for which the files do hold objects.
+const (
+	SingleObjects = "the dump has single objects, not a whole list"
+	LooksFiltered = "the list looks filtered, by a selector or a proxy"
+)
+
+// PassedOver is what a context's saved files held and diagnosis did not use. Containers' logs are not counted.
+type PassedOver struct {
+	Files   int `json:"files"`
+	Objects int `json:"objects"`
+	// NeverApplied counts the manifests that no cluster has held.
+	NeverApplied int `json:"neverApplied"`
+	// Broken says where and why for what could not be read. Other names the files that hold no objects.
+	Broken []string `json:"broken,omitempty"`
+	Other  []string `json:"other,omitempty"`
+}
+
+// Summary counts what one cluster holds.
+type Summary struct {
+	Context  string `json:"context"`
+	Pods     int    `json:"pods"`
+	Services int    `json:"services"`
+	Claims   int    `json:"claims"`
+	Zones    []Zone `json:"zones,omitempty"`
+	// NoHeartbeats is set when there are nodes and no node Leases, so that silence cannot be seen.
+	NoHeartbeats bool `json:"noHeartbeats,omitempty"`
+	// PassedOver is set for saved files.
+	PassedOver *PassedOver `json:"passedOver,omitempty"`
+}
+
+// Zone counts the nodes of one zone by state. Nodes without a zone label have the empty name.
+type Zone struct {
+	Name    string `json:"name"`
+	Ready   int    `json:"ready"`
+	Silent  int    `json:"silent,omitempty"`
+	Lost    int    `json:"lost,omitempty"`
+	Passing int    `json:"passing,omitempty"` // joining or leaving
+}
+
+// Total is the number of nodes in the zone.
+func (z Zone) Total() int { return z.Ready + z.Silent + z.Lost + z.Passing }
+
+// Nodes adds up the zones.
+func (s *Summary) Nodes() (all Zone) {
+	for _, z := range s.Zones {
+		all = Zone{Ready: all.Ready + z.Ready, Silent: all.Silent + z.Silent, Lost: all.Lost + z.Lost, Passing: all.Passing + z.Passing}
+	}
+	return all
 }

@@ -43,30 +43,21 @@ func Stamp(t time.Time) time.Time {
 	return t.UTC().Truncate(time.Millisecond)
 }
 
-// Summary counts what one cluster holds.
-type Summary struct {
-	Context  string `json:"context"`
-	Pods     int    `json:"pods"`
-	Services int    `json:"services"`
-	Claims   int    `json:"claims"`
-	Zones    []Zone `json:"zones,omitempty"`
-	// NoHeartbeats is set when there are nodes and no node Leases, so that silence cannot be seen.
-	NoHeartbeats bool `json:"noHeartbeats,omitempty"`
-	// PassedOver is set for saved files.
-	PassedOver *PassedOver `json:"passedOver,omitempty"`
+// Later is the later of two times.
+func Later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
 }
 
-// Zone counts the nodes of one zone by state. Nodes without a zone label have the empty name.
-type Zone struct {
-	Name    string `json:"name"`
-	Ready   int    `json:"ready"`
-	Silent  int    `json:"silent,omitempty"`
-	Lost    int    `json:"lost,omitempty"`
-	Passing int    `json:"passing,omitempty"` // joining or leaving
+// Earlier is the earlier of two times.
+func Earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
 }
-
-// Total is the number of nodes in the zone.
-func (z Zone) Total() int { return z.Ready + z.Silent + z.Lost + z.Passing }
 
 // CellState is how one cluster stands towards one multi-cluster Service.
 type CellState string
@@ -114,6 +105,17 @@ type Action struct {
 	Outcome Outcome   `json:"outcome"`
 	Diff    string    `json:"diff,omitempty"`
 	Message string    `json:"message,omitempty"`
+}
+
+// Result words the outcome.
+func (a *Action) Result() string {
+	switch {
+	case a.Outcome == Unrecovered:
+		return "applied, but not recovered yet"
+	case a.Outcome == Applied && a.Name == Undo:
+		return "undone"
+	}
+	return string(a.Outcome)
 }
 
 // Note is a remark that the operator typed.

@@ -1,8 +1,10 @@
 package event
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -29,6 +31,9 @@ const (
 	Warning  Severity = "warning"
 	Critical Severity = "critical"
 )
+
+// Severities lists them, worst first.
+var Severities = []Severity{Critical, Warning, Info}
 
 // Rank orders severities: 1 for info up to 3 for critical, and 0 for anything else.
 func (s Severity) Rank() int {
@@ -68,6 +73,19 @@ func (r Ref) Path() string {
 	}
 	return r.Namespace + "/" + r.Name
 }
+
+// Title is "Deployment shop/web".
+func (r Ref) Title() string { return r.Kind + " " + r.Path() }
+
+// ShortKind is the kind as one types it for kubectl.
+func (r Ref) ShortKind() string {
+	return cmp.Or(shortKinds[r.Kind], strings.ToLower(r.Kind))
+}
+
+var shortKinds = map[string]string{"PersistentVolumeClaim": "pvc", "PersistentVolume": "pv"}
+
+// Short is "pvc db/data".
+func (r Ref) Short() string { return r.ShortKind() + " " + r.Path() }
 
 // Finding is one problem, with its cause. Its text holds no running clock: readers derive those
 // from Since and Deadline.
@@ -141,6 +159,9 @@ const MaxRelated = 50
 
 // Offers reports whether the named action can help.
 func (f *Finding) Offers(action string) bool { return slices.Contains(f.Actions, action) }
+
+// Why is the cause in the fewest words that the finding has.
+func (f *Finding) Why() string { return cmp.Or(f.Brief, f.Summary, string(f.Reason)) }
 
 // DefaultChronic is the age from which a finding is chronic, unless the user sets another.
 const DefaultChronic = 24 * time.Hour

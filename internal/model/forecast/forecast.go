@@ -4,6 +4,7 @@ package forecast
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -92,6 +93,24 @@ func (s *Scenario) Headline(q Question, name func(context string) string) string
 	return fmt.Sprintf("If %s %s %s: %s", title, words.Agree(len(s.Names), "is", "are"), q.Fate(), s.Tally())
 }
 
+// Severity is critical for an alarming loss, a warning for one that degrades, and otherwise empty.
+func (s *Scenario) Severity() event.Severity {
+	switch tally := s.Tally(); {
+	case tally.Alarming():
+		return event.Critical
+	case tally.Degraded > 0 || s.Warning != "":
+		return event.Warning
+	}
+	return ""
+}
+
+// Limits has a sentence for each context in Unseen.
+func (a *Answer) Limits(name func(context string) string) []string {
+	return words.Each(slices.Sorted(maps.Keys(a.Unseen)), func(context string) string {
+		return name(context) + ": " + words.List(a.Unseen[context]) + " could not be read, so this answer leaves out what depends on them."
+	})
+}
+
 // Fate is "lost" or "drained".
 func (q Question) Fate() string {
 	if q.Drain {
@@ -157,6 +176,23 @@ func (i *Impact) Prospect() string {
 		outlook = fmt.Sprintf("%d %s back, the rest %s", i.Returning, words.Agree(i.Returning, "comes", "come"), outlook)
 	}
 	return words.Join(": ", outlook, i.Why)
+}
+
+// Note is a sentence under a row. Its text may be empty.
+type Note struct{ Label, Text string }
+
+// Notes says who serves it, who suffers, and what would help. The function list shortens a list to the view's room.
+func (i *Impact) Notes(name func(context string) string, list func([]string) string) []Note {
+	return []Note{{"Still served by: ", list(words.Each(i.ServedBy, name))}, {"Called by: ", list(words.Each(i.Callers, event.Ref.Short))}, {"Remedy: ", i.Remedy}}
+}
+
+// Tell says why the drain stops, and which pods would stay.
+func (b *Blocker) Tell(list func([]string) string) string {
+	why := b.Object.Short() + ": " + b.Why + "."
+	if b.Object.Kind != "Pod" {
+		why += " It holds " + list(words.Each(b.Pods, event.Ref.Short)) + "."
+	}
+	return why
 }
 
 // Sort puts the worst first, among the scenarios and within each.

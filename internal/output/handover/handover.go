@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
@@ -91,7 +90,7 @@ func (s *Shift) Lines(present *board.Board, name func(context string) string) (l
 	}
 	for _, mark := range s.marks[max(0, len(s.marks)-mostMarks):] {
 		if a := mark.Action; a != nil {
-			lines = append(lines, fmt.Sprintf("%s %s %s in %s: %s", s.clock(mark.Time), a.Name, a.Object.Path(), name(a.Context), a.Outcome))
+			lines = append(lines, fmt.Sprintf("%s %s %s in %s: %s", s.clock(mark.Time), a.Name, a.Object.Path(), name(a.Context), a.Result()))
 		} else {
 			lines = append(lines, s.clock(mark.Time)+" "+mark.Note.Text)
 		}
@@ -114,7 +113,7 @@ func (s *Shift) incident(i board.Incident, name func(string) string) []string {
 	}
 	lines := []string{fmt.Sprintf("%s %s (%s %s)", mark, i.Headline(name), began, ended)}
 	if changes := i.Root.Changes; len(changes) > 0 {
-		lines = append(lines, "  "+changes[0].Object.Kind+" "+changes[0].Object.Path()+" "+changes[0].Tell("at "+s.clock(changes[0].Time)))
+		lines = append(lines, "  "+changes[0].Object.Title()+" "+changes[0].Tell("at "+s.clock(changes[0].Time)))
 	}
 	// Time that nobody watched may have been healthy.
 	rows := i.Impact()
@@ -127,6 +126,4 @@ func (s *Shift) incident(i board.Incident, name func(string) string) []string {
 	return lines
 }
 
-func (s *Shift) clock(t time.Time) string {
-	return strings.TrimPrefix(t.UTC().Format("2006-01-02 15:04:05Z"), s.now.UTC().Format("2006-01-02 "))
-}
+func (s *Shift) clock(t time.Time) string { return words.When(t, s.now) }

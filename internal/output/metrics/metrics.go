@@ -30,16 +30,9 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc("kubectl_fleet_"+name, help, labels, nil)
 }
 
-// Settings are the user's standing choices. They are asked at every scrape, from its goroutine.
-type Settings interface {
-	Muted(f *event.Finding, now time.Time) bool
-	Chronic(f *event.Finding, now time.Time) bool
-	Accepts(context string, gap event.Gap) bool
-}
-
 // Options say what an Exporter exports. Only Settings is required.
 type Options struct {
-	Settings Settings
+	Settings board.Settings
 	Version  string
 	// Limit is DefaultLimit by default.
 	Limit int
@@ -125,11 +118,8 @@ func (x *Exporter) snapshot() ([]incidentLabels, []row, []*event.Cluster, map[st
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	rows := make([]row, 0, x.board.Open())
-	// A pane keeps its order between scrapes, where Findings would sort them all again.
-	for _, pane := range event.Panes {
-		for _, f := range x.board.Pane(pane) {
-			rows = append(rows, row{Finding: f, root: x.board.Root(f), rank: f.Severity.Rank()})
-		}
+	for f := range x.board.All() {
+		rows = append(rows, row{Finding: f, root: x.board.Root(f), rank: f.Severity.Rank()})
 	}
 	clusters := slices.DeleteFunc(x.board.Clusters(), func(c *event.Cluster) bool { return c.SameAs != "" })
 	lags := map[string]event.Histogram{}

@@ -75,13 +75,16 @@ func Appendix(p plan.Preview) (lines []Line) {
 	return lines
 }
 
-// Zone is one row of the zone picker: how many nodes are usable, and which volumes are there.
-func Zone(z plan.ZoneChoice) (nodes, volumes string) {
+// Zone is one row of the zone picker: whether the workload fits, how many nodes are usable, and which volumes are there.
+func Zone(z plan.ZoneChoice) (fits, nodes, volumes string) {
 	const mostVolumes = 3
+	if fits = "does not fit"; z.Works {
+		fits = "fits"
+	}
 	if volumes = "no volume"; len(z.Volumes) > 0 {
 		volumes = words.Count(len(z.Volumes), "volume") + ": " + words.ListAtMost(z.Volumes, mostVolumes)
 	}
-	return fmt.Sprintf("%d of %s usable", z.UsableNodes, words.Count(z.Nodes, "node")), volumes
+	return fits, fmt.Sprintf("%d of %s usable", z.UsableNodes, words.Count(z.Nodes, "node")), volumes
 }
 
 func zones(p plan.Preview) (lines []Line) {
@@ -90,15 +93,20 @@ func zones(p plan.Preview) (lines []Line) {
 		width = max(width, len(z.Zone))
 	}
 	for _, z := range p.Zones {
-		mark, fits := " ", "does not fit"
+		mark := " "
 		if z.Zone == p.Request.Zone {
 			mark = ">"
 		}
-		if z.Works {
-			fits = "fits"
-		}
-		nodes, volumes := Zone(z)
+		fits, nodes, volumes := Zone(z)
 		lines = append(lines, Line{Text: fmt.Sprintf("%s %-*s  %-12s  %s, %s", mark, width, z.Zone, fits, nodes, volumes)})
+	}
+	return lines
+}
+
+// Diff gives each line of a write its tone.
+func Diff(diff string) (lines []Line) {
+	for line := range strings.Lines(diff) {
+		lines = append(lines, Line{Tone: map[byte]Tone{'+': Good, '-': Bad}[line[0]], Text: strings.TrimSuffix(line, "\n")})
 	}
 	return lines
 }
@@ -106,9 +114,7 @@ func zones(p plan.Preview) (lines []Line) {
 func steps(p plan.Preview) (lines []Line) {
 	for i, step := range p.Steps {
 		lines = append(lines, Line{Tone: Heading, Text: fmt.Sprintf("%d. %s", i+1, step.Description)})
-		for line := range strings.Lines(step.Diff) {
-			lines = append(lines, Line{Tone: map[byte]Tone{'+': Good, '-': Bad}[line[0]], Text: strings.TrimSuffix(line, "\n")})
-		}
+		lines = append(lines, Diff(step.Diff)...)
 		if step.Problem != "" {
 			lines = append(lines, Line{Bad, "Problem:", step.Problem})
 		}
@@ -116,25 +122,34 @@ func steps(p plan.Preview) (lines []Line) {
 	return lines
 }
 
-// Whole is all of a preview, of one action or of a group, with an empty Line between its parts.
-func Whole(p plan.Preview) []Line {
-	parts := [][]Line{heading(p), zones(p), steps(p)}
+// Writes has a part for the steps of an action, or one for each member of a group.
+func Writes(p plan.Preview) [][]Line {
+	parts := [][]Line{steps(p)}
 	for _, member := range p.Members {
 		if member.Refusal != "" {
 			member.Steps, member.Warnings, member.Restarts, member.Title = nil, nil, nil, "Left out: "+member.Title
 		}
 		parts = append(parts, slices.Concat(heading(member), steps(member), Cautions(member)))
 	}
-	var closing []Line
-	if len(p.Steps)+len(p.Members) > 0 && p.Refusal == "" {
-		closing = []Line{{Text: "Every step is permitted, and passed the server's dry run."}}
+	return parts
+}
+
+// Checks says that the writes would go through, if they would.
+func Checks(p plan.Preview) []Line {
+	if len(p.Steps)+len(p.Members) == 0 || p.Refusal != "" {
+		return nil
 	}
-	closing = append(closing, Cautions(p)...)
+	return []Line{{Text: "Every step is permitted, and passed the server's dry run."}}
+}
+
+// Whole is all of a preview, of one action or of a group, with an empty Line between its parts.
+func Whole(p plan.Preview) []Line {
+	closing := append(Checks(p), Cautions(p)...)
 	if p.CanNudge && !p.Request.Nudge && p.Verdict.Judgement == plan.Helps {
 		closing = append(closing, Line{Hint, "Gentler:", "--nudge has this controller look again, and deletes nothing."})
 	}
-	lines := parts[0]
-	for _, part := range append(parts[1:], closing) {
+	lines := heading(p)
+	for _, part := range slices.Concat([][]Line{zones(p)}, Writes(p), [][]Line{closing}) {
 		if len(part) > 0 {
 			lines = append(append(lines, Line{}), part...)
 		}
@@ -155,9 +170,5 @@ func heading(p plan.Preview) []Line {
 
 // Outcome says how far an action has come.
 func Outcome(action event.Action) Line {
-	lead := map[event.Outcome]string{event.Applied: "Applied.", event.Recovered: "Recovered.", event.Unrecovered: "Applied, but not recovered yet.", event.Failed: "Failed."}[action.Outcome]
-	if action.Name == event.Undo && action.Outcome == event.Applied {
-		lead = "Undone."
-	}
-	return Line{Text: lead + " " + action.Message}
+	return Line{Text: words.Capital(action.Result()) + ". " + action.Message}
 }

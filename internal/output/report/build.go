@@ -147,7 +147,7 @@ func window(timeline *recording.Timeline, options Options) (from, until time.Tim
 		return from, until, fmt.Errorf("--since %s is after --until %s", words.Timestamp(options.Since), words.Timestamp(options.Until))
 	}
 	start, end := timeline.Bounds()
-	from, until = later(start, event.Stamp(options.Since)), earlier(end, event.Stamp(cmp.Or(options.Until, end)))
+	from, until = event.Later(start, event.Stamp(options.Since)), event.Earlier(end, event.Stamp(cmp.Or(options.Until, end)))
 	if from.After(until) {
 		return from, until, fmt.Errorf("nothing was recorded in those times: the recording runs from %s to %s", words.Timestamp(start), words.Timestamp(end))
 	}

@@ -68,7 +68,7 @@ func TestWhatWasHiddenIsNeverAnAllClear(t *testing.T) {
 	partial := state(0, "eu-1", event.Partial, "")
 	partial.Cluster.Gaps = []event.Gap{{Resource: "nodes", Reason: event.CauseForbidden}}
 	expectText(t, render(t, build(t, Options{}, []event.Event{partial, note(5, "end")}).WriteMarkdown),
-		"No incident began in what could be observed.", "| 5s | eu-1 | nodes not seen (forbidden) |")
+		"No incident began in what could be observed.", "| 5s | eu-1 | forbidden: nodes |")
 }
 
 func TestRestartKeepsOneProblemAndAdmitsTheGap(t *testing.T) {

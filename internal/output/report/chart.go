@@ -102,7 +102,7 @@ func (r *Report) chart(context string, problems []*Problem) chart {
 	c.Height = max(1, len(c.Lanes)) * laneHeight
 	for _, a := range r.Actions {
 		if a.Context == context {
-			c.Marks = append(c.Marks, shape{Left: r.percent(a.Started), Style: "action", Title: r.clock(a.Started) + ": " + a.Name + " " + object(a.Object)})
+			c.Marks = append(c.Marks, shape{Left: r.percent(a.Started), Style: "action", Title: r.clock(a.Started) + ": " + a.Name + " " + a.Object.Title()})
 		}
 	}
 	return c
@@ -153,7 +153,7 @@ func (r *Report) paneShapes(pane event.Pane, problems []*Problem) (shapes []shap
 		for len(all) > 0 {
 			joined, title, n := all[0].period, all[0].describe(all[0].problem), 1
 			for ; n < len(all) && !all[n].from.After(joined.until.Add(pixel)); n++ {
-				joined.until = later(joined.until, all[n].until)
+				joined.until = event.Later(joined.until, all[n].until)
 			}
 			if n > 1 {
 				title += fmt.Sprintf(", and %d more", n-1)

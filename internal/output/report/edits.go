@@ -18,7 +18,7 @@ type edit struct {
 }
 
 func (e edit) describe() string {
-	return object(e.Object) + " " + e.Tell("")
+	return e.Object.Title() + " " + e.Tell("")
 }
 
 // serviceState is how a Service stood in one cluster from a time on.
@@ -49,11 +49,11 @@ func (b *builder) takeService(at time.Time, s *event.Service) {
 
 // healthyElsewhere lists the clusters that were observed, and had the incident's Service whole, all through it.
 func (b *builder) healthyElsewhere(i *Incident) (contexts []string) {
-	ref, from, until := i.Root.Finding.Object, later(b.From, i.Root.Noticed), cmp.Or(i.Ended, b.Until)
+	ref, from, until := i.Root.Finding.Object, event.Later(b.From, i.Root.Noticed), cmp.Or(i.Ended, b.Until)
 	if ref.Kind != "Service" || slices.ContainsFunc(i.Alike, func(p *Problem) bool { return p.Finding.Object.Path() != ref.Path() }) {
 		return nil
 	}
-	for context, states := range b.services[board.ServiceName{Namespace: ref.Namespace, Name: ref.Name}] {
+	for context, states := range b.services[board.ServiceOf(ref)] {
 		healthy := states[0].at.Before(until) && !slices.ContainsFunc(i.problems, func(p *Problem) bool { return p.Finding.Context == context })
 		first, _ := slices.BinarySearchFunc(states, from, func(s serviceState, at time.Time) int { return cmp.Or(s.at.Compare(at), -1) })
 		for n := max(0, first-1); n < len(states) && states[n].at.Before(until); n++ {
@@ -84,14 +84,14 @@ func (b *builder) editsOf(i *Incident) (edits []edit) {
 		if p.AlreadyWrong {
 			began = p.Noticed
 		}
-		e := edit{c, p.Finding.Context, !c.Time.After(later(began, i.Began).Add(time.Second))}
+		e := edit{c, p.Finding.Context, !c.Time.After(event.Later(began, i.Began).Add(time.Second))}
 		// What follows another reason on the same object is still the cause.
 		top := p
 		for top.cause != nil && top.cause.Finding.Object == p.Finding.Object {
 			top = top.cause
 		}
 		if e.before && top != p {
-			e.before = !c.Time.After(later(top.troubleStart(), i.Began).Add(time.Second)) || top.AlreadyWrong && !c.Time.After(top.Noticed)
+			e.before = !c.Time.After(event.Later(top.troubleStart(), i.Began).Add(time.Second)) || top.AlreadyWrong && !c.Time.After(top.Noticed)
 		}
 		cured := !e.before && p.Ended.After(c.Time) && p.Ended.Sub(c.Time) < cure && (i.Root.Ended.IsZero() || p.Ended.Before(i.Root.Ended))
 		key := identity{e.context, c.Object.Namespace, c.After, c.Field, e.before}
@@ -111,7 +111,7 @@ func (b *builder) editsOf(i *Incident) (edits []edit) {
 	// A rollback ends the finding, which therefore seldom lists it.
 	for _, p := range i.problems {
 		ref := p.Finding.Object
-		states := b.services[board.ServiceName{Namespace: ref.Namespace, Name: ref.Name}][p.Finding.Context]
+		states := b.services[board.ServiceOf(ref)][p.Finding.Context]
 		first, _ := slices.BinarySearchFunc(states, p.start(), func(s serviceState, at time.Time) int { return s.at.Compare(at) })
 		for n := max(1, first); n < len(states) && ref.Kind == "Service" && !states[n-1].at.After(cmp.Or(p.Ended, b.Until).Add(cure)); n++ {
 			was, is := states[n-1], states[n]

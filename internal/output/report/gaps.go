@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -101,17 +102,15 @@ func (r *Report) gapClusters(group []*Gap) string {
 }
 
 func (g *Gap) describe() string {
-	text := string(g.State)
-	if g.Resource != "" {
-		text = g.Resource + " not seen"
+	switch {
+	case g.Cause == event.CauseNotRecorded:
+		return g.Cause.Plainly()
+	case g.Resource != "":
+		return event.Gap{Reason: cmp.Or(g.Cause, "not seen")}.Tell(g.Resource)
+	case g.Cause == "":
+		return string(g.State)
 	}
-	switch g.Cause {
-	case "":
-		return text
-	case event.CauseNotRecorded:
-		return "not recorded"
-	}
-	return text + " (" + g.Cause.Plainly() + ")"
+	return string(g.State) + " (" + g.Cause.Plainly() + ")"
 }
 
 // unobserved returns, by context, when nothing of a cluster was seen.

@@ -165,7 +165,7 @@ func (b *builder) addIncident(i *Incident) {
 	news := false
 	for _, member := range i.roots() {
 		i.Members, i.problems = append(i.Members, member.Finding.ID), append(i.problems, member.family()...)
-		if news = news || !member.AlreadyWrong; member.start().Before(later(i.Began, b.From)) || member.AlreadyWrong {
+		if news = news || !member.AlreadyWrong; member.start().Before(event.Later(i.Began, b.From)) || member.AlreadyWrong {
 			i.Span = member.Span
 		}
 	}

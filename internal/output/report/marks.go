@@ -36,7 +36,7 @@ func (b *builder) takeMarks(marks []event.Event) {
 			byID[made.ID], b.Actions = action, append(b.Actions, action)
 		}
 		action.update(made, mark.Time)
-		b.tell(Entry{Time: mark.Time, Type: "action", Context: made.Context, Text: made.Name + " " + object(made.Object) + ": " + string(made.Outcome)})
+		b.tell(Entry{Time: mark.Time, Type: "action", Context: made.Context, Text: made.Name + " " + made.Object.Title() + ": " + string(made.Outcome)})
 	}
 	for _, action := range b.Actions {
 		if action.Outcome == event.Applied || action.Outcome == event.Unrecovered {
@@ -71,7 +71,7 @@ func (b *builder) cleared(action *Action) time.Time {
 		if p.Ended.IsZero() || p.EndUnobserved || p.Became != "" {
 			return time.Time{}
 		}
-		last = later(last, p.Ended)
+		last = event.Later(last, p.Ended)
 	}
 	return last
 }
@@ -98,7 +98,7 @@ func (r *Report) deeds(incidents []*Incident, actions []*Action) (deeds []deed) 
 	// An action shows as an edit too, soon after.
 	const echo = 10 * time.Second
 	for _, a := range actions {
-		deeds = append(deeds, deed{a.Started, a.Context, a.Name + " on " + object(a.Object), a.result()})
+		deeds = append(deeds, deed{a.Started, a.Context, a.Name + " on " + a.Object.Title(), a.result()})
 	}
 	for _, i := range incidents {
 		for _, e := range i.edits {
@@ -120,7 +120,7 @@ func (r *Report) actionSection() section {
 	}
 	for _, a := range r.Actions {
 		if a.Diff+a.Message != "" && !r.single {
-			title := fmt.Sprintf("%s %s on %s (journal entry %s)", r.clock(a.Started), a.Name, object(a.Object), a.ID)
+			title := fmt.Sprintf("%s %s on %s (journal entry %s)", r.clock(a.Started), a.Name, a.Object.Title(), a.ID)
 			s.Diffs = append(s.Diffs, diff{words.Join(": ", title, a.Message), strings.TrimRight(a.Diff, "\n")})
 		}
 	}

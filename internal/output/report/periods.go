@@ -3,31 +3,19 @@ package report
 import (
 	"slices"
 	"time"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 )
 
 // period has a zero until while it lasts.
 type period struct{ from, until time.Time }
-
-func earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
 
 // clip returns the part of p that is within the report's times.
 func (r *Report) clip(p period) (period, bool) {
 	if p.until.IsZero() {
 		p.until = r.Until
 	}
-	p = period{later(p.from, r.From), earlier(p.until, r.Until)}
+	p = period{event.Later(p.from, r.From), event.Earlier(p.until, r.Until)}
 	return p, !p.from.After(p.until)
 }
 
@@ -37,7 +25,7 @@ func union(periods []period) []period {
 	var merged []period
 	for _, p := range periods {
 		if last := len(merged) - 1; last >= 0 && !p.from.After(merged[last].until) {
-			merged[last].until = later(merged[last].until, p.until)
+			merged[last].until = event.Later(merged[last].until, p.until)
 		} else {
 			merged = append(merged, p)
 		}
@@ -58,7 +46,7 @@ func shared(a, b []period) (total time.Duration) {
 	for _, p := range a {
 		first, _ := slices.BinarySearchFunc(b, p.from, func(q period, at time.Time) int { return q.until.Compare(at) })
 		for ; first < len(b) && b[first].from.Before(p.until); first++ {
-			total += earlier(p.until, b[first].until).Sub(later(p.from, b[first].from))
+			total += event.Earlier(p.until, b[first].until).Sub(event.Later(p.from, b[first].from))
 		}
 	}
 	return total

@@ -85,7 +85,7 @@ func (b *builder) redate(at time.Time, f *event.Finding) {
 }
 
 func (b *builder) takeFinding(at time.Time, f *event.Finding) {
-	began := earlier(cmp.Or(f.Since, at), at)
+	began := event.Earlier(cmp.Or(f.Since, at), at)
 	p := b.current(f.ID)
 	fresh := began
 	if p != nil && !began.After(p.Ended) {
@@ -183,7 +183,7 @@ func (b *builder) takeResolved(at time.Time, f *event.Finding) {
 	if p := b.current(f.ID); p != nil && p.Ended.IsZero() {
 		p.lastLasting(at, nil)
 		last := &p.periods[len(p.periods)-1]
-		last.until = later(last.from, earlier(cmp.Or(f.Ended, at), at))
+		last.until = event.Later(last.from, event.Earlier(cmp.Or(f.Ended, at), at))
 		p.Ended, p.EndUnobserved = last.until, f.Ended.IsZero()
 		if successor := b.current(f.ReplacedBy); f.ReplacedBy != "" && successor != nil && p.Finding.Severity != event.Info {
 			p.Became, successor.earlier = successor.Finding.Reason, p

@@ -130,7 +130,7 @@ func (r *redactor) finding(f *event.Finding) *event.Finding {
 		ID: r.alias("finding", f.ID), CausedBy: r.alias("finding", f.CausedBy), ReplacedBy: r.alias("finding", f.ReplacedBy),
 		Context: r.context(f.Context), Object: r.ref(f.Object),
 		Pane: plain(r, f.Pane, event.Panes[:]), Reason: plain(r, f.Reason, reasons.All()),
-		Severity: plain(r, f.Severity, []event.Severity{event.Info, event.Warning, event.Critical}),
+		Severity: plain(r, f.Severity, event.Severities),
 		Since:    f.Since, Estimated: f.Estimated, SinceUnknown: f.SinceUnknown, Shared: r.alias("culprit", f.Shared), Ended: f.Ended, Deadline: f.Deadline, Count: f.Count, Figures: f.Figures,
 		Cause: plainCause(r, f.Cause), Muted: f.Muted, Chronic: f.Chronic, Evidence: []string{}, Actions: []string{},
 	}

@@ -75,12 +75,12 @@ func choose(ctx context.Context, timeline *recording.Timeline, options *Options)
 		}
 		from, until := s.incident.Root.start(), cmp.Or(s.incident.Ended, whole.Until)
 		for _, p := range problems {
-			from = earlier(from, p.start())
+			from = event.Earlier(from, p.start())
 		}
 		for _, stay := range s.incident.told.Stays() {
-			from = earlier(from, stay.From)
+			from = event.Earlier(from, stay.From)
 		}
-		options.Since, options.Until = later(whole.From, from.Add(-prelude)), earlier(whole.Until, until.Add(aftermath))
+		options.Since, options.Until = event.Later(whole.From, from.Add(-prelude)), event.Earlier(whole.Until, until.Add(aftermath))
 		// What was asked for by name is told, however old or muted.
 		options.Muted, options.Chronic = nil, nil
 	}

@@ -29,9 +29,7 @@ func inWords(reason event.Reason) string {
 	return text.String()
 }
 
-func object(ref event.Ref) string { return ref.Kind + " " + ref.Path() }
-
-func subject(f *event.Finding) string { return string(f.Reason) + " on " + object(f.Object) }
+func subject(f *event.Finding) string { return string(f.Reason) + " on " + f.Object.Title() }
 
 func describe(f *event.Finding) string {
 	if f.Brief == "" {

@@ -104,11 +104,9 @@ func findingsOf(b *board.Board, name board.ServiceName, services []*event.Servic
 			(strings.HasPrefix(object.Kind, "Service") || slices.ContainsFunc(services, func(s *event.Service) bool { return s.Kind == object.Kind }))
 	}
 	var found []*event.Finding
-	for _, pane := range event.Panes {
-		for _, f := range b.Pane(pane) {
-			if isIt(f.Object) || slices.ContainsFunc(f.Related, isIt) {
-				found = append(found, f)
-			}
+	for f := range b.All() {
+		if isIt(f.Object) || slices.ContainsFunc(f.Related, isIt) {
+			found = append(found, f)
 		}
 	}
 	// The Service's own finding says more than that of its export or its node.
@@ -157,6 +155,16 @@ func versions(service *event.Service, all []*event.Service) (texts []string) {
 		}
 	}
 	return texts
+}
+
+// Trouble words the first of Findings, and names the Service that it is about if that is another.
+func (r *Row) Trouble() string {
+	f := r.Findings[0]
+	brief := cmp.Or(f.Brief, string(f.Reason))
+	if f.Object.Name != r.Name && f.Pane == event.Endpoints {
+		return f.Object.Name + ": " + brief
+	}
+	return brief
 }
 
 func (r *Row) rank(triage board.Triage) int {

@@ -34,17 +34,15 @@ func (c *Changes) WriteJSON(w io.Writer) error {
 		event.Change
 		Manager string `json:"manager"`
 	}
-	whole, entries := c.document(), []entry{}
+	entries := []entry{}
 	for _, change := range c.Changes {
 		entries = append(entries, entry{change, change.Manager})
 	}
 	return writeJSON(w, struct {
-		APIVersion string    `json:"apiVersion"`
-		Time       time.Time `json:"time"`
-		Clusters   []cluster `json:"clusters"`
-		Changes    []entry   `json:"changes"`
-		Unread     []string  `json:"unread,omitempty"`
-	}{whole.APIVersion, whole.Time, whole.Clusters, entries, c.Unread})
+		envelope
+		Changes []entry  `json:"changes"`
+		Unread  []string `json:"unread,omitempty"`
+	}{c.envelope(), entries, c.Unread})
 }
 
 // WriteYAML prints the same document as YAML.
@@ -53,10 +51,7 @@ func (c *Changes) WriteYAML(w io.Writer) error { return writeYAML(w, c.WriteJSON
 // WriteText prints a row for each change, and what was not seen.
 func (c *Changes) WriteText(w io.Writer, style Style) error {
 	const mostRows = 100
-	t := &text{Status: c.Status, page: page{Style: style}, name: words.ContextNames(contextsOf(c.clusters()), c.Settings.Name)}
-	if style.Wide {
-		t.name = c.Settings.Name
-	}
+	t := c.newText(style)
 	if len(c.Changes) == 0 {
 		t.line(span{text: fmt.Sprintf("No change was seen in the last %s.", words.Span(c.Within))})
 	} else {
@@ -68,9 +63,8 @@ func (c *Changes) WriteText(w io.Writer, style Style) error {
 	if t.Origin == FromFiles && !slices.ContainsFunc(c.Changes, func(change event.Change) bool { return change.Manager != "" }) {
 		t.paragraph("", span{}, span{"Edits and their managers show only in objects that were saved with --show-managed-fields.", faint})
 	}
-	t.coverage(c.clusters())
-	_, err := io.WriteString(w, t.String())
-	return err
+	t.coverage()
+	return t.flush(w)
 }
 
 func (t *text) serviceChanges(c *service.Comparison) {
@@ -89,16 +83,14 @@ func (t *text) serviceChanges(c *service.Comparison) {
 
 // changeTable has no limit in the wide form.
 func (t *text) changeTable(changes []event.Change, most int) {
-	if most = min(most, len(changes)); t.Wide {
-		most = len(changes)
-	}
+	most = t.limit(len(changes), most)
 	rows := []row{header("WHEN", "CONTEXT", "OBJECT", "BY", "CHANGE")}
 	for _, c := range changes[:most] {
 		when := words.Age(t.Now.Sub(c.Time)) + " ago"
 		if t.Wide {
 			when = words.Timestamp(c.Time)
 		}
-		rows = append(rows, row{cells: []span{{text: when}, {text: t.name(c.Context)}, {text: objectName(c.Object)}, {cmp.Or(c.Manager, "-"), faint},
+		rows = append(rows, row{cells: []span{{text: when}, {text: t.name(c.Context)}, {text: c.Object.Short()}, {cmp.Or(c.Manager, "-"), faint},
 			{text: c.Tell("")}}})
 	}
 	t.table(rows)

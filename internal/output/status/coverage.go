@@ -12,9 +12,9 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
-func (t *text) clusterTable(clusters []*event.Cluster) {
+func (t *text) clusterTable() {
 	rows := []row{header("CONTEXT", "STATE", "NODES READY", "PODS", "SERVICES", "CLAIMS", "SERVER")}
-	for _, c := range clusters {
+	for _, c := range t.fleet {
 		state, server := span{string(c.State), stateTone(c)}, c.Server
 		if c.SameAs != "" {
 			server = "the same cluster as " + t.name(c.SameAs)
@@ -22,10 +22,6 @@ func (t *text) clusterTable(clusters []*event.Cluster) {
 		var summary event.Summary
 		if held := t.Board.Summary(c.Context); held != nil {
 			summary = *held
-		}
-		ready, total := 0, 0
-		for _, zone := range summary.Zones {
-			ready, total = ready+zone.Ready, total+zone.Total()
 		}
 		figure := func(resource, value string) span {
 			hidden := func(gap event.Gap) bool {
@@ -38,7 +34,7 @@ func (t *text) clusterTable(clusters []*event.Cluster) {
 			return span{text: value}
 		}
 		rows = append(rows, row{cells: []span{{text: t.name(c.Context)}, state,
-			figure("nodes", fmt.Sprintf("%d/%d", ready, total)), figure("pods", strconv.Itoa(summary.Pods)),
+			figure("nodes", fmt.Sprintf("%d/%d", summary.Nodes().Ready, summary.Nodes().Total())), figure("pods", strconv.Itoa(summary.Pods)),
 			figure("services", strconv.Itoa(summary.Services)), figure("persistentvolumeclaims", strconv.Itoa(summary.Claims)), {text: server}}})
 	}
 	t.gap()
@@ -54,31 +50,20 @@ func stateTone(c *event.Cluster) tone {
 
 // coverage names all that was not seen, whether or not it counts towards the exit code. Clusters
 // with the same trouble share an entry, since one expired login or one role often covers many.
-func (t *text) coverage(clusters []*event.Cluster) {
-	var troubles []string
-	alike := map[string][]*event.Cluster{}
-	for _, c := range clusters {
-		if c.SameAs != "" || c.State == event.Live && len(c.Gaps) == 0 {
-			continue
-		}
-		trouble := t.state(c) + "\n" + strings.Join(hiddenIn(c, t.Wide), "\n")
-		if alike[trouble] == nil {
-			troubles = append(troubles, trouble)
-		}
-		alike[trouble] = append(alike[trouble], c)
-	}
-	if len(troubles) == 0 {
+func (t *text) coverage() {
+	hidden := slices.DeleteFunc(slices.Clone(t.fleet), func(c *event.Cluster) bool { return c.SameAs != "" || c.Whole() })
+	if len(hidden) == 0 {
 		return
 	}
 	t.gap()
 	t.line(span{"Not seen:", bold})
-	for _, trouble := range troubles {
-		t.troubled(alike[trouble])
+	for _, alike := range words.Group(hidden, func(c *event.Cluster) string { return t.state(c) + "\n" + strings.Join(hiddenIn(c, t.Wide), "\n") }) {
+		t.troubled(alike)
 	}
-	if hasGap(clusters, event.CauseForbidden) {
-		t.paragraph("", span{}, span{words.Join(" ", board.NamespaceHint(clusters, t.Namespace), `"kubectl fleet rbac" prints a role that sees everything.`), faint})
+	if hasGap(t.fleet, event.CauseForbidden) {
+		t.paragraph("", span{}, span{words.Join(" ", board.NamespaceHint(t.fleet, t.Namespace), `"kubectl fleet rbac" prints a role that sees everything.`), faint})
 	}
-	if hasGap(clusters, event.CauseNotInDump) {
+	if hasGap(t.fleet, event.CauseNotInDump) {
 		t.line(span{"To save all built-in kinds: " + t.SaveCommand, faint})
 	}
 }
@@ -91,15 +76,9 @@ func (t *text) state(c *event.Cluster) string {
 }
 
 func (t *text) troubled(clusters []*event.Cluster) {
-	names := make([]string, len(clusters))
-	for i, c := range clusters {
-		names[i] = t.name(c.Context)
-	}
-	first := clusters[0]
+	names, first := words.Each(clusters, func(c *event.Cluster) string { return t.name(c.Context) }), clusters[0]
 	t.paragraph("", span{"? ", stateTone(first)}, span{strings.Join(names, ", ") + ": " + t.state(first), stateTone(first)})
-	for _, sentence := range hiddenIn(first, t.Wide) {
-		t.paragraph("    ", span{}, span{text: sentence})
-	}
+	t.say("    ", "", hiddenIn(first, t.Wide)...)
 	if first.State == event.LoginNeeded && first.Cause == event.CausePlugin {
 		t.line(span{"    To log in: ", faint}, span{text: t.kubectl(first.Context, "version")})
 	}
@@ -112,56 +91,95 @@ func hasGap(clusters []*event.Cluster, cause event.Cause) bool {
 }
 
 // hiddenIn says why a cluster is not seen, with one sentence for the gaps that share a cause.
-func hiddenIn(c *event.Cluster, wide bool) []string {
-	var sentences, causes []string
-	if !c.State.Seen() || len(c.Gaps) == 0 {
-		if why := cmp.Or(c.Message, c.Cause.Plainly()); why != "" {
-			sentences = append(sentences, why)
+func hiddenIn(c *event.Cluster, wide bool) (sentences []string) {
+	if why := cmp.Or(c.Message, c.Cause.Plainly()); why != "" && (!c.State.Seen() || len(c.Gaps) == 0) {
+		sentences = append(sentences, why)
+	}
+	for _, alike := range words.Group(c.Gaps, func(gap event.Gap) string { return gap.Tell("") }) {
+		if gap := alike[0]; gap.Reason == event.CauseUndecided {
+			sentences = slices.Insert(sentences, 0, "Undecided: "+gap.Message+". Look again, or for longer with --observe.")
+		} else {
+			sentences = append(sentences, words.Capital(gap.Tell(strings.Join(event.Resources(alike), ", "))))
 		}
 	}
-	resources := map[string][]string{}
 	for _, gap := range c.Gaps {
-		if gap.Reason == event.CauseUndecided {
-			sentences = append(sentences, "Undecided: "+gap.Message+". Look again, or for longer with --observe.")
-			continue
-		}
-		cause := gapCause(gap)
-		if resources[cause] == nil {
-			causes = append(causes, cause)
-		}
-		if !slices.Contains(resources[cause], gap.Resource) {
-			resources[cause] = append(resources[cause], gap.Resource)
-		}
-	}
-	for _, cause := range causes {
-		sentences = append(sentences, cause+": "+strings.Join(resources[cause], ", "))
-	}
-	if wide {
-		for _, gap := range c.Gaps {
-			if gap.Rule != "" {
-				sentences = append(sentences, "Needs: "+gap.Rule)
-			}
+		if wide && gap.Rule != "" {
+			sentences = append(sentences, "Needs: "+gap.Rule)
 		}
 	}
 	return sentences
 }
 
-// mostVisible keeps a gap to a line. JSON names every namespace.
-const mostVisible = 5
+// unchecked names the optional resources that were not seen, in one sentence.
+func (t *text) unchecked() {
+	var resources, contexts []string
+	remedy := ""
+	for _, c := range t.fleet {
+		if c.SameAs != "" || !c.State.Seen() {
+			continue
+		}
+		for _, gap := range c.Unchecked {
+			if t.Settings.Accepts(c.Context, gap) {
+				continue
+			}
+			resources, contexts = append(resources, gap.Resource), append(contexts, t.name(c.Context))
+			if gap.Reason == event.CauseForbidden {
+				remedy = ` "kubectl fleet rbac" prints a role that reads them.`
+			}
+		}
+	}
+	if len(resources) == 0 {
+		return
+	}
+	slices.Sort(resources)
+	resources, contexts = slices.Compact(resources), slices.Compact(contexts)
+	what, where := words.List(resources), words.ListAtMost(contexts, 3)
+	if t.Wide {
+		what, where = strings.Join(resources, ", "), strings.Join(contexts, ", ")
+	}
+	t.remark(span{"More could be checked in " + where + " with " + what + "." + remedy, faint})
+}
 
-func gapCause(gap event.Gap) string {
-	cause := words.Capital(gap.Why())
-	// These messages would only repeat the cause, or the resource and the user.
-	if gap.Message != "" && !slices.Contains([]event.Cause{event.CauseNotInDump, event.CauseUnreadable, event.CauseLoading, event.CauseForbidden}, gap.Reason) {
-		cause += " (" + gap.Message + ")"
+// passedOver says what each context's saved files held that diagnosis did not use.
+func (t *text) passedOver() {
+	for _, c := range t.fleet {
+		summary := t.Board.Summary(c.Context)
+		if summary == nil || summary.PassedOver == nil {
+			continue
+		}
+		passed, context := summary.PassedOver, span{text: t.name(c.Context) + ": "}
+		if n := passed.NeverApplied; n > 0 {
+			t.gap()
+			t.paragraph("", context, span{fmt.Sprintf("%s %s never applied, and so not diagnosed. Only objects saved from a cluster show how it is doing.",
+				words.Count(n, "manifest"), words.Agree(n, "was", "were")), yellow})
+		}
+		if passed.Files+passed.Objects > 0 {
+			t.gap()
+			t.passedFiles(context, passed)
+		}
 	}
-	if len(gap.Visible) > mostVisible {
-		cause += " outside " + words.Count(len(gap.Visible), "namespace")
-	} else if len(gap.Visible) > 0 {
-		cause += " outside " + strings.Join(gap.Visible, ", ")
+}
+
+func (t *text) passedFiles(context span, passed *event.PassedOver) {
+	some := func(n int, noun string) string {
+		if n == 0 {
+			return ""
+		}
+		return words.Count(n, noun)
 	}
-	if gap.Accepted {
-		cause += " (accepted)"
+	sentence := "Passed over " + words.Join(" and ", some(passed.Files, "file"), some(passed.Objects, "object")) + ", as broken or not Kubernetes objects"
+	if !t.Wide {
+		t.paragraph("", context, span{text: sentence + "; -o wide names them."})
+		return
 	}
-	return cause
+	t.paragraph("", context, span{text: sentence + ":"})
+	for _, why := range passed.Broken {
+		t.line(span{text: "    " + why})
+	}
+	for _, name := range passed.Other {
+		t.line(span{"    " + name + ": no objects", faint})
+	}
+	if more := passed.Files + passed.Objects - len(passed.Broken) - len(passed.Other); more > 0 {
+		t.line(span{fmt.Sprintf("    and %d more", more), faint})
+	}
 }

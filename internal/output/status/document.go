@@ -12,6 +12,7 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/safe"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
 // document is what scripts read. Add to its names, and never change one.
@@ -23,6 +24,21 @@ type document struct {
 	Clusters   []cluster        `json:"clusters"`
 	Incidents  []incident       `json:"incidents"`
 	Findings   []*event.Finding `json:"findings"`
+}
+
+// envelope begins the documents that answer another question than status does.
+type envelope struct {
+	APIVersion string    `json:"apiVersion"`
+	Time       time.Time `json:"time"`
+	Clusters   []cluster `json:"clusters"`
+}
+
+func (s *Status) envelope() envelope {
+	e := envelope{"fleet/v1", event.Stamp(s.Now), []cluster{}}
+	for _, c := range s.clusters() {
+		e.Clusters = append(e.Clusters, cluster{c, c.Message, c.Gaps, s.Board.Summary(c.Context)})
+	}
+	return e
 }
 
 // cluster always has a message and gaps, so that a script need not test for them.
@@ -66,19 +82,12 @@ func incidentEntry(i board.Incident) incident {
 }
 
 func idsOf(findings []*event.Finding) []string {
-	ids := make([]string, len(findings))
-	for i, f := range findings {
-		ids[i] = f.ID
-	}
-	return ids
+	return words.Each(findings, func(f *event.Finding) string { return f.ID })
 }
 
 func (s *Status) document() document {
-	d := document{APIVersion: "fleet/v1", Time: event.Stamp(s.Now), Origin: s.Origin, Namespace: s.Namespace,
-		Clusters: []cluster{}, Incidents: []incident{}, Findings: s.Board.CausesFirst()}
-	for _, c := range s.clusters() {
-		d.Clusters = append(d.Clusters, cluster{c, c.Message, c.Gaps, s.Board.Summary(c.Context)})
-	}
+	e := s.envelope()
+	d := document{e.APIVersion, e.Time, s.Origin, s.Namespace, e.Clusters, []incident{}, s.Board.CausesFirst()}
 	for _, i := range s.triage().Incidents(s.Board) {
 		d.Incidents = append(d.Incidents, incidentEntry(i))
 	}

@@ -15,30 +15,21 @@ import (
 const mostChanges = 3
 
 func (t *text) explain(f *event.Finding, margin string) {
-	say := func(label string, sentences ...string) {
-		for _, sentence := range sentences {
-			if sentence != "" {
-				t.paragraph(margin, span{label, faint}, span{text: sentence})
-			}
-		}
+	t.say(margin, "", words.Join(": ", string(f.Cause), f.Summary))
+	for _, change := range f.Changes[:t.limit(len(f.Changes), mostChanges)] {
+		t.say(margin, "Changed: ", changeAgo(change, t.Now))
 	}
-	say("", words.Join(": ", string(f.Cause), f.Summary))
-	for i, change := range f.Changes {
-		if t.Wide || i < mostChanges {
-			say("Changed: ", changeAgo(change, t.Now))
-		}
-	}
-	say("Only here: ", f.OnlyHere)
+	t.say(margin, "Only here: ", f.OnlyHere)
 	if t.Wide {
-		say("Observed: ", f.Evidence...)
-		say("Log: ", f.LogLines...)
-		say("Inferred: ", f.Inferred...)
-		say("Differs: ", t.differences(f.Comparison)...)
+		t.say(margin, "Observed: ", f.Evidence...)
+		t.say(margin, "Log: ", f.LogLines...)
+		t.say(margin, "Inferred: ", f.Inferred...)
+		t.say(margin, "Differs: ", t.differences(f.Comparison)...)
 		if !f.Deadline.IsZero() {
-			say("Eviction: ", f.Deadline.UTC().Format("15:04:05Z"))
+			t.say(margin, "Eviction: ", words.Clock(f.Deadline))
 		}
 	}
-	say("Advice: ", f.Advice)
+	t.say(margin, "Advice: ", f.Advice)
 	t.fixes(f, margin)
 	if t.Wide {
 		t.command(margin+"Check: ", f.Check)
@@ -72,7 +63,7 @@ func changeAgo(c event.Change, now time.Time) string {
 	if c.Manager != "" {
 		when += " by " + c.Manager
 	}
-	return objectName(c.Object) + " " + c.Tell(when)
+	return c.Object.Short() + " " + c.Tell(when)
 }
 
 func (t *text) differences(comparison *event.Comparison) []string {
@@ -104,10 +95,10 @@ func (t *text) fix(f *event.Finding, action string) string {
 	}
 	target := f.Object.Name
 	if action == event.PinZone {
-		target = kindName(f.Object) + "/" + target
+		target = f.Object.ShortKind() + "/" + target
 	}
 	if back := f.Rollback; action == event.Rollback {
-		return t.kubectl(f.Context, "fleet", action, kindName(back.Object)+"/"+back.Object.Name, fmt.Sprint("--to-revision=", back.Number), "-n", back.Object.Namespace)
+		return t.kubectl(f.Context, "fleet", action, back.Object.ShortKind()+"/"+back.Object.Name, fmt.Sprint("--to-revision=", back.Number), "-n", back.Object.Namespace)
 	}
 	return t.kubectl(f.Context, "fleet", action, target, "-n", f.Object.Namespace)
 }

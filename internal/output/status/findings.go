@@ -3,7 +3,6 @@ package status
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"time"
 
@@ -24,47 +23,6 @@ const (
 
 // tableMargin is where the REASON column starts.
 const tableMargin = "            "
-
-// WriteText prints the incidents, the findings as a tree of causes, what was not seen, and a verdict.
-func (s *Status) WriteText(w io.Writer, style Style) error {
-	clusters := s.clusters()
-	t := &text{Status: s, page: page{Style: style}, name: s.Settings.Name}
-	if !style.Wide {
-		t.name = words.ContextNames(contextsOf(clusters), s.Settings.Name)
-	}
-	if s.Origin == FromDemo {
-		t.line(span{"DEMO", bold}, span{" a simulated fleet; none of this is real", plain})
-	}
-	t.findings()
-	if style.Wide {
-		t.clusterTable(clusters)
-	}
-	t.passedOver(clusters)
-	t.coverage(clusters)
-	t.unchecked(clusters)
-	t.verdict(clusters)
-	_, err := io.WriteString(w, t.String())
-	return err
-}
-
-type text struct {
-	*Status
-	page
-	name func(context string) string
-	rows []row
-	// estimated and ageless are set once a row has such an age.
-	estimated, ageless bool
-	// news is set when something above info is neither chronic nor muted. What is chronic then keeps to its row.
-	news bool
-}
-
-func contextsOf(clusters []*event.Cluster) []string {
-	contexts := make([]string, len(clusters))
-	for i, c := range clusters {
-		contexts[i] = c.Context
-	}
-	return contexts
-}
 
 func (t *text) findings() {
 	if t.Board.Open() == 0 {
@@ -109,13 +67,14 @@ func (t *text) headlines(problems []board.Incident) {
 }
 
 func (t *text) impact(rows []board.Impact) {
-	for n, row := range rows {
-		if n == mostImpacts && len(rows) > n+1 && !t.Wide {
-			t.line(span{fmt.Sprintf("    and %d more; -o wide lists them", len(rows)-n), faint})
-			return
-		}
+	shown := t.limit(len(rows), mostImpacts)
+	if shown == len(rows)-1 {
+		shown++
+	}
+	for _, row := range rows[:shown] {
 		t.paragraph("    ", span{text: t.name(row.Context) + " " + row.Object.Path() + ": "}, span{text: row.Prospect(t.Now, t.name)})
 	}
+	t.more("    ", len(rows)-shown)
 }
 
 func (t *text) inBackground(tier board.Tier) bool {
@@ -128,20 +87,15 @@ func (t *text) groups(problems []board.Incident) [][]board.Incident {
 		rank   int
 		reason event.Reason
 		cause  event.FindingCause
+		// apart is set for a problem of several findings, which is like no other.
+		apart *event.Finding
 	}
-	var groups [][]board.Incident
-	position := map[likeness]int{}
-	for _, problem := range problems {
-		key := likeness{t.triage().Rank(problem.Lead), problem.Root.Reason, problem.Root.Cause}
-		at, known := position[key]
-		if !known || problem.Size() > 1 {
-			at, groups = len(groups), append(groups, nil)
+	return words.Group(problems, func(problem board.Incident) likeness {
+		if problem.Size() > 1 {
+			return likeness{apart: problem.Root}
 		}
-		if groups[at] = append(groups[at], problem); problem.Size() == 1 {
-			position[key] = at
-		}
-	}
-	return groups
+		return likeness{rank: t.triage().Rank(problem.Lead), reason: problem.Root.Reason, cause: problem.Root.Cause}
+	})
 }
 
 func (t *text) addGroup(group []board.Incident) {
@@ -164,8 +118,11 @@ func (t *text) addGroup(group []board.Incident) {
 	}
 	if more := len(contexts); more > 0 {
 		slices.Sort(contexts)
-		first := group[0].Root
-		t.addNote(fmt.Sprintf("and %d more like these%s in %s; -o wide lists them", more, inBrackets(string(first.Cause)), words.ListAtMost(slices.Compact(contexts), 3)))
+		like := "like these"
+		if cause := group[0].Root.Cause; cause != "" {
+			like += " (" + string(cause) + ")"
+		}
+		t.addNote(fmt.Sprintf("and %d more %s in %s; -o wide lists them", more, like, words.ListAtMost(slices.Compact(contexts), 3)))
 	}
 }
 
@@ -228,7 +185,7 @@ func (t *text) addRow(f *event.Finding, branch, margin string, says detail) {
 	lasted := age(f, t.Board.Age(f, t.Now))
 	t.estimated, t.ageless = t.estimated || f.Estimated && !f.SinceUnknown, t.ageless || f.SinceUnknown
 	r := row{cells: []span{severity, {branch + string(f.Reason), body}, {t.name(f.Context), body},
-		{objectName(f.Object), body}, {lasted, body}, {cause, body}}}
+		{f.Object.Short(), body}, {lasted, body}, {cause, body}}}
 	switch {
 	case !t.Wide && (t.inBackground(tier) || f.Severity == event.Info):
 	case t.Wide || says == explained:

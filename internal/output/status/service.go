@@ -1,7 +1,6 @@
 package status
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -53,17 +52,10 @@ type serviceEntry struct {
 
 // WriteJSON prints the fleet/v1 document, with an entry for each Service in each cluster.
 func (s *Services) WriteJSON(w io.Writer) error {
-	whole := s.document()
 	d := struct {
-		APIVersion string         `json:"apiVersion"`
-		Time       time.Time      `json:"time"`
-		Clusters   []cluster      `json:"clusters"`
-		Services   []serviceEntry `json:"services"`
-	}{whole.APIVersion, whole.Time, whole.Clusters, []serviceEntry{}}
-	printed := map[string]*event.Finding{}
-	for _, f := range whole.Findings {
-		printed[f.ID] = f
-	}
+		envelope
+		Services []serviceEntry `json:"services"`
+	}{s.envelope(), []serviceEntry{}}
 	for _, compared := range s.Compared {
 		for _, row := range compared.Rows {
 			entry := serviceEntry{Service: row.Service, Changes: append([]event.Change{}, row.Changes...), Export: row.Export, Findings: []*event.Finding{}}
@@ -71,7 +63,7 @@ func (s *Services) WriteJSON(w io.Writer) error {
 				entry.LastRollout = &row.LastRollout
 			}
 			for _, f := range row.Findings {
-				entry.Findings = append(entry.Findings, printed[f.ID])
+				entry.Findings = append(entry.Findings, forOutput(f, s.Settings, s.Now))
 			}
 			d.Services = append(d.Services, entry)
 		}
@@ -84,13 +76,10 @@ func (s *Services) WriteYAML(w io.Writer) error { return writeYAML(w, s.WriteJSO
 
 // WriteText prints a table for each Service, what is wrong with it, and what was not seen.
 func (s *Services) WriteText(w io.Writer, style Style) error {
-	t := &text{Status: s.Status, page: page{Style: style}, name: s.Settings.Name}
-	if !style.Wide {
-		t.name = words.ContextNames(contextsOf(s.clusters()), s.Settings.Name)
-	}
+	t := s.newText(style)
 	for i := range s.Compared {
 		if t.gap(); i == mostServices && !style.Wide {
-			t.line(span{fmt.Sprintf("and %d more; -o wide lists them", len(s.Compared)-i), faint})
+			t.more("", len(s.Compared)-i)
 			break
 		}
 		t.serviceTable(&s.Compared[i])
@@ -98,9 +87,8 @@ func (s *Services) WriteText(w io.Writer, style Style) error {
 		t.serviceFindings(&s.Compared[i])
 		t.serviceChanges(&s.Compared[i])
 	}
-	t.coverage(s.clusters())
-	_, err := io.WriteString(w, t.String())
-	return err
+	t.coverage()
+	return t.flush(w)
 }
 
 func (t *text) serviceTable(c *service.Comparison) {
@@ -110,10 +98,7 @@ func (t *text) serviceTable(c *service.Comparison) {
 		mark, found := span{"•", plain}, service.Nothing
 		switch {
 		case len(r.Findings) > 0:
-			mark, found = severityMark(r.Findings[0].Severity), cmp.Or(r.Findings[0].Brief, string(r.Findings[0].Reason))
-			if other := r.Findings[0].Object; other.Name != r.Name && r.Findings[0].Pane == event.Endpoints {
-				found = other.Name + ": " + found
-			}
+			mark, found = severityMark(r.Findings[0].Severity), r.Trouble()
 			if t.Settings.Muted(r.Findings[0], t.Now) {
 				mark.tone, found = faint, found+" (muted)"
 			}
@@ -141,21 +126,10 @@ func (t *text) serviceTable(c *service.Comparison) {
 	if differs {
 		t.line(span{"* differs from the other clusters", faint})
 	}
-	if len(c.Absent) > 0 {
-		t.paragraph("", span{"Not in: ", faint}, span{text: t.contextList(c.Absent)})
-	}
+	t.say("", "Not in: ", t.contextList(c.Absent))
 }
 
-func (t *text) contextList(contexts []string) string {
-	names := make([]string, len(contexts))
-	for i, context := range contexts {
-		names[i] = t.name(context)
-	}
-	if t.Wide {
-		return words.ListAtMost(names, len(names))
-	}
-	return words.List(names)
-}
+func (t *text) contextList(contexts []string) string { return t.list(words.Each(contexts, t.name)) }
 
 // serviceFindings explains each cause once, and gives every cluster's own command to mend it.
 func (t *text) serviceFindings(c *service.Comparison) {
@@ -176,7 +150,7 @@ func (t *text) serviceFindings(c *service.Comparison) {
 				age = "of unknown age"
 			}
 			t.gap()
-			t.line(span{mark.text + " ", mark.tone}, span{fmt.Sprintf("%s: %s, %s, %s", t.name(f.Context), f.Reason, objectName(f.Object), age), bold})
+			t.line(span{mark.text + " ", mark.tone}, span{fmt.Sprintf("%s: %s, %s, %s", t.name(f.Context), f.Reason, f.Object.Short(), age), bold})
 			if explained[like] && !t.Wide {
 				t.fixes(f, "  ")
 			} else {
@@ -184,5 +158,34 @@ func (t *text) serviceFindings(c *service.Comparison) {
 			}
 			explained[like] = true
 		}
+	}
+}
+
+var hopMarks = map[event.HopState]span{event.HopOK: {"✔", green}, event.HopBroken: {"✖", red}, event.HopUnknown: {"?", yellow}}
+
+// servicePaths gives every path that is broken, and of the others the first.
+func (t *text) servicePaths(c *service.Comparison) {
+	for i, path := range c.Paths() {
+		verdict := path.Verdict()
+		if i > 0 && verdict != "" && len(path.Hints) == 0 && !t.Wide {
+			continue
+		}
+		t.gap()
+		title := "Path in " + t.name(path.Contexts[0])
+		if len(path.Contexts) > 1 {
+			title += ", and alike in " + t.contextList(path.Contexts[1:])
+		}
+		t.line(span{title, bold})
+		var rows []row
+		for _, hop := range slices.Concat(path.Path, path.Calls) {
+			mark, object := hopMarks[hop.State], service.Nothing
+			if hop.Object.Name != "" {
+				object = hop.Object.Short()
+			}
+			rows = append(rows, row{cells: []span{{mark.text + " " + string(hop.Role), mark.tone}, {text: object}, {text: hop.Detail}}})
+		}
+		t.table(rows)
+		t.say("", "Hint: ", path.Hints...)
+		t.say("", "", verdict)
 	}
 }

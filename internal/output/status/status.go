@@ -4,11 +4,14 @@ package status
 
 import (
 	"cmp"
+	"fmt"
+	"io"
 	"slices"
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
 // The exit codes of a status that could run.
@@ -28,13 +31,11 @@ const (
 	FromDemo     Origin = "demo"
 )
 
-// Settings are the user's standing choices.
+// Settings add the user's names for contexts.
 type Settings interface {
+	board.Settings
 	// Name is how a context is shown to a person. JSON and YAML keep the real name.
 	Name(context string) string
-	Muted(f *event.Finding, now time.Time) bool
-	Chronic(f *event.Finding, now time.Time) bool
-	Accepts(context string, gap event.Gap) bool
 }
 
 // Status is one look at a board.
@@ -83,11 +84,9 @@ func (s *Status) KeepNewerThan(age time.Duration) {
 
 // ExitCode is ExitClear only when nothing counts as a problem and all was seen.
 func (s *Status) ExitCode() int {
-	for _, pane := range event.Panes {
-		for _, f := range s.Board.Pane(pane) {
-			if f.Severity.Rank() >= s.FailOn.Rank() && !s.Settings.Muted(f, s.Now) {
-				return ExitFindings
-			}
+	for f := range s.Board.All() {
+		if f.Severity.Rank() >= s.FailOn.Rank() && !s.Settings.Muted(f, s.Now) {
+			return ExitFindings
 		}
 	}
 	if clusters := s.clusters(); len(clusters) == 0 || slices.ContainsFunc(clusters, unseen) {
@@ -143,4 +142,48 @@ func forOutput(held *event.Finding, settings Settings, now time.Time) *event.Fin
 		f.Actions = []string{}
 	}
 	return &f
+}
+
+// WriteText prints the incidents, the findings as a tree of causes, what was not seen, and a verdict.
+func (s *Status) WriteText(w io.Writer, style Style) error {
+	t := s.newText(style)
+	if s.Origin == FromDemo {
+		t.line(span{"DEMO", bold}, span{" a simulated fleet; none of this is real", plain})
+	}
+	t.findings()
+	if style.Wide {
+		t.clusterTable()
+	}
+	t.passedOver()
+	t.coverage()
+	t.unchecked()
+	t.verdict()
+	return t.flush(w)
+}
+
+// verdict is the last line. It gives an all-clear only when nothing at all went unseen.
+func (t *text) verdict() {
+	var counts board.Counts
+	for _, f := range t.Board.Findings() {
+		counts.Add(t.triage().Tier(f), f.Severity)
+	}
+	sight, scope := board.SightOf(t.fleet), board.InNamespace(t.Namespace)
+	if t.newerThan > 0 {
+		scope += " newer than " + words.Span(t.newerThan)
+	}
+	v := board.Judge(&counts, sight, t.FailOn, scope)
+	sentence := span{fmt.Sprintf("%s%s. Fully seen: %d of %s.", v.Lead, v.Tally, sight.Whole, words.Count(sight.Total, "cluster")), bold}
+	switch v.Standing {
+	case board.Clear:
+		sentence = span{"✔ " + sentence.text, green}
+	case board.Unseen:
+		sentence.tone = yellow
+	}
+	if t.older > 0 {
+		sentence.text += " Left out: " + words.Count(t.older, "older finding") + "."
+	}
+	if v.Standing != board.Troubled && counts.AboveInfo(board.Chronic) == 0 && sight.Seen > 0 {
+		sentence.text += " " + t.Board.Checked()
+	}
+	t.remark(sentence)
 }

@@ -3,9 +3,7 @@ package status
 import (
 	"fmt"
 	"io"
-	"maps"
 	"slices"
-	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/forecast"
@@ -36,14 +34,11 @@ func (w *WhatIf) ExitCode() int {
 
 // WriteJSON prints the fleet/v1 document.
 func (w *WhatIf) WriteJSON(out io.Writer) error {
-	whole := w.document()
 	return writeJSON(out, struct {
-		APIVersion string              `json:"apiVersion"`
-		Time       time.Time           `json:"time"`
-		Clusters   []cluster           `json:"clusters"`
-		Scenarios  []forecast.Scenario `json:"scenarios"`
-		Unseen     map[string][]string `json:"unseen,omitempty"`
-	}{whole.APIVersion, whole.Time, whole.Clusters, append([]forecast.Scenario{}, w.Scenarios...), w.Unseen})
+		envelope
+		Scenarios []forecast.Scenario `json:"scenarios"`
+		Unseen    map[string][]string `json:"unseen,omitempty"`
+	}{w.envelope(), append([]forecast.Scenario{}, w.Scenarios...), w.Unseen})
 }
 
 // WriteYAML prints the same document as YAML.
@@ -51,10 +46,7 @@ func (w *WhatIf) WriteYAML(out io.Writer) error { return writeYAML(out, w.WriteJ
 
 // WriteText prints each named loss in full. Of a ranking it prints what goes down, stays stuck or blocks.
 func (w *WhatIf) WriteText(out io.Writer, style Style) error {
-	t := &text{Status: w.Status, page: page{Style: style}, name: w.Settings.Name}
-	if !style.Wide {
-		t.name = words.ContextNames(contextsOf(w.clusters()), w.Settings.Name)
-	}
+	t := w.newText(style)
 	if len(w.Question.Names) == 0 {
 		t.ranking(w.Question, w.Scenarios)
 	} else {
@@ -63,20 +55,18 @@ func (w *WhatIf) WriteText(out io.Writer, style Style) error {
 		}
 	}
 	if q := w.Question; !q.Drain && q.Kind != forecast.Cluster && slices.ContainsFunc(w.Scenarios, func(s forecast.Scenario) bool { return len(s.Impact) > 0 }) {
-		t.gap()
-		t.paragraph("", span{}, span{"What recovers does so once its pods are evicted, by default 5 minutes after their node stops answering.", faint})
+		t.remark(span{"What recovers does so once its pods are evicted, by default 5 minutes after their node stops answering.", faint})
 	}
-	for _, context := range slices.Sorted(maps.Keys(w.Unseen)) {
+	for _, limit := range w.Limits(t.name) {
 		t.gap()
-		t.paragraph("", span{"? ", yellow}, span{text: fmt.Sprintf("%s: %s could not be read, so this answer leaves out what depends on them.", t.name(context), words.List(w.Unseen[context]))})
+		t.paragraph("", span{"? ", yellow}, span{text: limit})
 	}
 	if w.Status.ExitCode() == ExitFindings {
 		t.gap()
 		t.line(span{`There are problems already, which "kubectl fleet status" shows.`, yellow})
 	}
-	t.coverage(w.clusters())
-	_, err := io.WriteString(out, t.String())
-	return err
+	t.coverage()
+	return t.flush(out)
 }
 
 func (t *text) ranking(q forecast.Question, scenarios []forecast.Scenario) {
@@ -113,11 +103,9 @@ func (t *text) ranking(q forecast.Question, scenarios []forecast.Scenario) {
 }
 
 func (t *text) scenario(q forecast.Question, s *forecast.Scenario, impact []forecast.Impact) {
-	tally, mark := s.Tally(), span{"✔", green}
-	if tally.Alarming() {
-		mark = severityMark(event.Critical)
-	} else if tally.Degraded > 0 || s.Warning != "" {
-		mark = severityMark(event.Warning)
+	mark := span{"✔", green}
+	if severity := s.Severity(); severity != "" {
+		mark = severityMark(severity)
 	}
 	t.gap()
 	t.line(span{mark.text + " ", mark.tone}, span{s.Headline(q, t.name), bold},
@@ -126,25 +114,18 @@ func (t *text) scenario(q forecast.Question, s *forecast.Scenario, impact []fore
 		t.paragraph("  ", span{}, span{s.Warning, yellow})
 	}
 	for _, b := range s.Blockers {
-		why := objectName(b.Object) + ": " + b.Why + "."
-		if b.Object.Kind != "Pod" {
-			why += " It holds " + listRefs(b.Pods, t.Wide) + "."
-		}
-		t.paragraph("  ", span{"Blocked by ", red}, span{text: why})
-		t.paragraph("    ", span{"Remedy: ", faint}, span{text: b.Remedy})
+		t.paragraph("  ", span{"Blocked by ", red}, span{text: b.Tell(t.list)})
+		t.say("    ", "Remedy: ", b.Remedy)
 	}
 	if len(impact) == 0 {
 		return
 	}
-	rows := []row{header("  STATE", "OBJECT", "READY", "OUTLOOK")}
-	for i := range impact {
-		if i == mostForecastRows && !t.Wide {
-			rows = append(rows, row{below: func() { t.line(span{fmt.Sprintf("  and %d more; -o wide lists them", len(impact)-i), faint}) }})
-			break
-		}
+	rows, shown := []row{header("  STATE", "OBJECT", "READY", "OUTLOOK")}, t.limit(len(impact), mostForecastRows)
+	for i := range shown {
 		rows = append(rows, t.forecastRow(&impact[i]))
 	}
 	t.table(rows)
+	t.more("  ", len(impact)-shown)
 }
 
 func (t *text) forecastRow(i *forecast.Impact) row {
@@ -152,22 +133,9 @@ func (t *text) forecastRow(i *forecast.Impact) row {
 	if i.State == event.Down {
 		state.tone = red
 	}
-	return row{cells: []span{state, {text: objectName(i.Object)}, {text: fmt.Sprintf("%d/%d", i.Ready, i.Desired)}, {text: i.Prospect()}}, below: func() {
-		for _, line := range [][2]string{{"Still served by: ", t.contextList(i.ServedBy)}, {"Called by: ", listRefs(i.Callers, t.Wide)}, {"Remedy: ", i.Remedy}} {
-			if line[1] != "" {
-				t.paragraph("    ", span{line[0], faint}, span{text: line[1]})
-			}
+	return row{cells: []span{state, {text: i.Object.Short()}, {text: fmt.Sprintf("%d/%d", i.Ready, i.Desired)}, {text: i.Prospect()}}, below: func() {
+		for _, note := range i.Notes(t.name, t.list) {
+			t.say("    ", note.Label, note.Text)
 		}
 	}}
-}
-
-func listRefs(refs []event.Ref, all bool) string {
-	names := make([]string, len(refs))
-	for i, ref := range refs {
-		names[i] = objectName(ref)
-	}
-	if all {
-		return words.ListAtMost(names, len(names))
-	}
-	return words.List(names)
 }

@@ -2,6 +2,7 @@ package words
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/duration"
@@ -60,4 +61,23 @@ func twoUnits(d time.Duration) string {
 		return fmt.Sprintf("%dh%02dm", d/time.Hour, d%time.Hour/time.Minute)
 	}
 	return fmt.Sprintf("%dd%02dh", d/day, d%day/time.Hour)
+}
+
+// Span is a fixed length of time: "25s", "3m", "1m30s".
+func Span(d time.Duration) string {
+	if d >= time.Second {
+		d = d.Round(time.Second)
+	}
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
+}
+
+// Timestamp is a time as a cluster writes it.
+func Timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+// Clock is a time of day in UTC, which is what logs and reports use.
+func Clock(t time.Time) string { return t.UTC().Format("15:04:05Z") }
+
+// When is Clock, after the date unless that is today's.
+func When(t, now time.Time) string {
+	return strings.TrimPrefix(t.UTC().Format("2006-01-02 15:04:05Z"), now.UTC().Format("2006-01-02 "))
 }

@@ -21,3 +21,14 @@ func TestDurations(t *testing.T) {
 		}
 	}
 }
+
+func TestRunning(t *testing.T) {
+	for d, want := range map[time.Duration]string{
+		-time.Second: "0s", 48 * time.Second: "48s", 72 * time.Second: "1m12s", 14 * time.Minute: "14m",
+		125 * time.Minute: "2h05m", 30 * time.Hour: "30h", 80 * time.Hour: "3d",
+	} {
+		if got := Running(d); got != want {
+			t.Errorf("%v is %q, want %q", d, got, want)
+		}
+	}
+}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -39,16 +38,37 @@ func ListAtMost(names []string, most int) string {
 	}
 }
 
-// Span is a fixed length of time: "25s", "3m", "1m30s".
-func Span(d time.Duration) string {
-	if d >= time.Second {
-		d = d.Round(time.Second)
+// Some is a list for a narrow cell: "a, b +3".
+func Some(names []string, few int) string {
+	if len(names) <= few {
+		return strings.Join(names, ", ")
 	}
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
+	return fmt.Sprintf("%s +%d", strings.Join(names[:few], ", "), len(names)-few)
 }
 
-// Timestamp is a time as a cluster writes it.
-func Timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+// Each words every item. It never returns nil.
+func Each[T any](items []T, word func(T) string) []string {
+	worded := make([]string, len(items))
+	for i, item := range items {
+		worded[i] = word(item)
+	}
+	return worded
+}
+
+// Group gathers the items that have the same key, so that one sentence can tell of them. It keeps their order.
+func Group[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
+	position := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		at, known := position[k]
+		if !known {
+			at, groups = len(groups), append(groups, nil)
+			position[k] = at
+		}
+		groups[at] = append(groups[at], item)
+	}
+	return groups
+}
 
 // Join joins the parts that are not empty.
 func Join(separator string, parts ...string) string {

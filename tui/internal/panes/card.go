@@ -39,7 +39,7 @@ func (c *Card) At(row int) (f *event.Finding, key string) {
 		return c.Root, ""
 	case row <= len(c.impact):
 		impact := &c.impact[row-1]
-		return impact.Finding, impact.Context + " " + impact.Object.Kind + " " + impact.Object.Path()
+		return impact.Finding, impact.Context + " " + impact.Object.Title()
 	}
 	f = c.others[row-1-len(c.impact)]
 	return f, f.ID
@@ -69,7 +69,7 @@ func (s *Scene) cardStory(c *Card, width, height int) []text.Line {
 	root := c.Root
 	var after []text.Line
 	if c.After != nil {
-		after = labelled("After", text.Faint, []text.Line{text.Soft.Of(c.After.Object.Path() + ": " + why(c.After) + ", which has ended").Clip(width - labelWidth)})
+		after = labelled("After", text.Faint, []text.Line{text.Soft.Of(c.After.Object.Path() + ": " + c.After.Why() + ", which has ended").Clip(width - labelWidth)})
 	}
 	summary := labelled("", text.Plain, text.Plain.Paragraphs(s.prose(root.Summary), width-labelWidth))
 	blocks := [][]text.Line{s.caveat(root, width), summary, after, s.changesInBrief(root.Changes, width), s.onlyHere(root, width), s.advice(root, width)}
@@ -147,7 +147,7 @@ func (s *Scene) cardRows(c *Card, first, count, width int) []text.Line {
 	all, nameWidth := make([]cells, count), 0
 	for i := range all {
 		f, _ := c.At(first + i)
-		object, mark, state := f.Object, s.mark(f), text.Soft.Of(why(f))
+		object, mark, state := f.Object, s.mark(f), text.Soft.Of(f.Why())
 		if row := first + i - 1; row < len(c.impact) {
 			impact, severity := c.impact[row], event.Warning
 			if impact.State == event.Down {
@@ -155,7 +155,7 @@ func (s *Scene) cardRows(c *Card, first, count, width int) []text.Line {
 			}
 			s.Ticking = s.Ticking || impact.Eviction.After(s.Now)
 			object, mark = impact.Object, Mark(severity)
-			state = text.Cat(Tone(severity).Of(impact.Prospect(s.Now, s.Name)), dot, text.Soft.Of(s.shortZones(f.Context, why(s.Remedial(f)))))
+			state = text.Cat(Tone(severity).Of(impact.Prospect(s.Now, s.Name)), dot, text.Soft.Of(s.shortZones(f.Context, s.Remedial(f).Why())))
 		}
 		all[i] = cells{text.Join(space, mark, s.Context(f.Context), s.path(object)), state, s.actionTags(s.Remedial(f))}
 		if _, current := s.lastSeen(f); !current {

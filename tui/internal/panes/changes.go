@@ -51,7 +51,7 @@ func (s *Scene) ChangeTable(changes []event.Change, width int) []text.Line {
 // Unread says what a list of changes may lack.
 func (s *Scene) Unread(unread []string, width int) (lines []text.Line) {
 	if unseen := s.unseen(""); len(unseen) > 0 {
-		unread = append([]string{text.Some(unseen, 8)}, unread...)
+		unread = append([]string{words.Some(unseen, 8)}, unread...)
 	}
 	for _, what := range unread {
 		lines = append(lines, text.Hang(text.Warning.Of("◌ Not read: "), text.Soft.Of(s.prose(what)), width)...)

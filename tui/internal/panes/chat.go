@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
 
@@ -59,7 +60,7 @@ func (s *Scene) Handover() []text.Line {
 		left = append(left, text.Plain.Ofn(`And %d more, which "kubectl fleet status" lists.`, omitted))
 	}
 	if muted > 0 {
-		left = append(left, text.Plain.Of("Left out: "+text.Count(muted, "muted finding")+"."))
+		left = append(left, text.Plain.Of("Left out: "+words.Count(muted, "muted finding")+"."))
 	}
 	return text.Stack(head, recent, chronic, left)
 }

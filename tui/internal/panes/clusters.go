@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
@@ -49,7 +50,7 @@ func (s *Scene) states() (states map[event.State][]*event.Cluster, total int) {
 func (s *Scene) Coverage(width int) text.Line {
 	states, total := s.states()
 	if s.Saved {
-		return text.Bold.Of(text.Count(total, "cluster"))
+		return text.Bold.Of(words.Count(total, "cluster"))
 	}
 	live, style := len(states[event.Live]), text.Plain
 	if live == total && total > 0 {
@@ -62,18 +63,15 @@ func (s *Scene) Coverage(width int) text.Line {
 		if len(clusters) == 0 {
 			continue
 		}
-		words := string(state)
+		standing := string(state)
 		if state == event.LoginNeeded {
-			words = "need login"
-			if len(clusters) == 1 {
-				words = "needs login"
-			}
+			standing = words.Agree(len(clusters), "needs login", "need login")
 		}
 		_, style := stateLook(state)
-		part := style.Of(fmt.Sprintf("%d %s", len(clusters), words))
+		part := style.Of(fmt.Sprintf("%d %s", len(clusters), standing))
 		counted = text.Cat(counted, dot, part)
 		if only := clusters[0]; len(clusters) == 1 {
-			part = style.Of(s.Name(only.Context) + " " + words)
+			part = style.Of(s.Name(only.Context) + " " + standing)
 			if lost := state == event.Unreachable || state == event.Stale; lost && !only.Since.IsZero() {
 				part = text.Cat(part, text.Soft.Of(" "+wholeMinutes(s.Now.Sub(only.Since))))
 			}
@@ -96,7 +94,7 @@ func wholeMinutes(d time.Duration) string {
 	case d < time.Hour:
 		return fmt.Sprintf("%dm", int(d.Minutes()))
 	}
-	return text.Duration(d)
+	return words.Running(d)
 }
 
 // ClustersWorstFirst lists every context.
@@ -162,13 +160,12 @@ func (s *Scene) cause(c *event.Cluster) text.Line {
 	case c.SameAs != "":
 		return text.Soft.Of("same cluster as " + s.Name(c.SameAs))
 	case c.State == event.Partial && len(c.Gaps) > 0:
-		reason := c.Gaps[0].Reason
-		alike := slices.DeleteFunc(slices.Clone(c.Gaps), func(g event.Gap) bool { return g.Reason != reason })
-		return text.Plain.Of(reason.Plainly() + ": " + text.Some(resources(alike), 3))
+		alike := words.Group(c.Gaps, func(g event.Gap) event.Cause { return g.Reason })[0]
+		return text.Plain.Of(tellAlike(alike, 3))
 	case c.Cause != "":
 		return text.Plain.Of(c.Cause.Plainly())
 	case c.Message == "" && len(c.Unchecked) > 0:
-		return text.Faint.Of("not checked: " + text.Some(resources(c.Unchecked), 3))
+		return text.Faint.Of("not checked: " + words.Some(event.Resources(c.Unchecked), 3))
 	}
 	return text.Soft.Of(c.Message)
 }
@@ -199,7 +196,8 @@ func (s *Scene) Connection(c *event.Cluster, width int) []text.Line {
 	}
 	if summary := s.Board.Summary(c.Context); summary != nil {
 		if len(c.Gaps) == 0 {
-			lines = append(lines, text.Soft.Of(holdings(summary)).Wrap(width)...)
+			lines = append(lines, text.Soft.Of(words.Join(" · ", words.Count(summary.Nodes().Total(), "node"), words.Count(summary.Pods, "pod"),
+				words.Count(summary.Services, "Service"), words.Count(summary.Claims, "claim"))).Wrap(width)...)
 		}
 		if summary.NoHeartbeats {
 			lines = append(lines, text.Soft.Of("Its nodes have no Leases, so one that goes silent cannot be seen early.").Wrap(width)...)

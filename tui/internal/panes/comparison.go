@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
 
@@ -50,7 +51,7 @@ func (s *Scene) comparison(f *event.Finding, width int) []text.Line {
 		rows = append(rows, []text.Line{text.Soft.Of(property.Name)})
 	}
 	for _, side := range sides(f.Comparison) {
-		heading, style := text.Bold.Of(text.Some(s.names(side.contexts), 2)), text.Warning
+		heading, style := text.Bold.Of(words.Some(s.names(side.contexts), 2)), text.Warning
 		if side.contexts[0] == f.Comparison.Winner {
 			heading, style, winnerShown = text.Cat(text.Good.Of("★ "), heading, text.Good.Of(" wins")), text.Good, true
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
@@ -66,28 +67,23 @@ func addGap(all []*Hidden, context string, gap event.Gap) []*Hidden {
 	return all
 }
 
-func resources(gaps []event.Gap) []string {
-	var names []string
-	for _, gap := range gaps {
-		if !slices.Contains(names, gap.Resource) {
-			names = append(names, gap.Resource)
-		}
-	}
-	return names
+// tellAlike words only the reason that some gaps share, and the first few of their resources.
+func tellAlike(gaps []event.Gap, few int) string {
+	return event.Gap{Reason: gaps[0].Reason}.Tell(words.Some(event.Resources(gaps), few))
 }
 
 func (s *Scene) hiddenRow(h *Hidden, width int) text.Line {
-	where := text.Soft.Of(text.Some(s.names(h.Contexts), 1)).Elide(max(width/5, 12))
-	line := text.Cat(text.Warning.Of("◌ "), where, text.Soft.Of(": "), text.Warning.Of(text.Some(resources(h.gaps), 2)+" "+h.Reason.Plainly()))
+	where := text.Soft.Of(words.Some(s.names(h.Contexts), 1)).Elide(max(width/5, 12))
+	line := text.Cat(text.Warning.Of("◌ "), where, text.Space(2), text.Warning.Of(tellAlike(h.gaps, 2)))
 	if rule := h.gaps[0].Rule; rule != "" {
-		line = text.Cat(line, text.Soft.Of(": needs "+rule))
+		line = text.Cat(line, dot, text.Soft.Of("needs "+rule))
 	}
 	return line
 }
 
 func (s *Scene) hiddenDetail(h *Hidden, width int) []text.Line {
 	lines := text.Plain.Of(fmt.Sprintf("This pane is incomplete for %s. Problems there would not show.",
-		text.Some(s.names(h.Contexts), 12))).Wrap(width)
+		words.Some(s.names(h.Contexts), 12))).Wrap(width)
 	for _, gap := range h.gaps {
 		lines = append(lines, s.gapLines(gap, width)...)
 	}
@@ -95,17 +91,14 @@ func (s *Scene) hiddenDetail(h *Hidden, width int) []text.Line {
 }
 
 func (s *Scene) gapLines(gap event.Gap, width int) []text.Line {
-	name := strings.TrimSuffix(gap.Resource+"."+gap.Group, ".")
-	facts := []text.Line{text.Cat(text.Plain.Of(name+": "), text.Warning.Of(gap.Why()))}
-	if len(gap.Visible) > 0 {
-		facts = append(facts, text.Soft.Of("seen only in "+text.Some(gap.Visible, 4)))
-	}
+	told := gap.Tell(strings.TrimSuffix(gap.Resource+"."+gap.Group, "."))
+	facts := []text.Line{text.Warning.Of(told)}
 	if !gap.Since.IsZero() {
 		facts = append(facts, text.Soft.Of("data "+s.ago(gap.Since)+" old"))
 	}
 	if gap.Rule != "" {
 		facts = append(facts, text.Cat(text.Soft.Of("needs "), text.Plain.Of(gap.Rule)))
-	} else if gap.Reason != event.CauseNotInDump && gap.Message != gap.Why() {
+	} else if gap.Reason != event.CauseNotInDump && !strings.Contains(told, gap.Message) {
 		facts = append(facts, text.Soft.Of(gap.Message))
 	}
 	if !gap.NextRetry.IsZero() {
@@ -119,22 +112,22 @@ func (s *Scene) calm(l *List) text.Line {
 	c := l.coverage
 	var parts []text.Line
 	switch {
-	case l.counts.old() == 0 && (l.outside > 0 || len(s.Query) > 0):
-		words := "no match"
+	case l.old() == 0 && (l.outside > 0 || len(s.Query) > 0):
+		why := "no match"
 		if len(l.overview) > 0 && l.overview[0].Found.Name != "" {
-			words = "no finding matches"
+			why = "no finding matches"
 		}
 		if l.scope == (Scope{Incident: l.scope.Incident}) {
-			words = "nothing of this incident"
+			why = "nothing of this incident"
 		}
-		parts = append(parts, text.Soft.Of(words))
+		parts = append(parts, text.Soft.Of(why))
 		if l.outside > 0 {
 			parts = append(parts, s.hint(keys.Back, fmt.Sprintf("shows %d more", l.outside)))
 		}
-	case l.counts.old() > 0:
+	case l.old() > 0:
 		parts = append(parts, text.Soft.Of("nothing new"))
 	case len(c.whole) > 0:
-		where := text.Count(len(c.whole), "cluster")
+		where := words.Count(len(c.whole), "cluster")
 		if len(c.whole) == 1 {
 			where = s.Name(c.whole[0])
 		}
@@ -143,10 +136,10 @@ func (s *Scene) calm(l *List) text.Line {
 		parts = append(parts, text.Soft.Of("nothing found in the part that is seen"))
 	}
 	if c.loading > 0 {
-		parts = append(parts, text.Accent.Of("… loading "+text.Count(c.loading, "cluster")))
+		parts = append(parts, text.Accent.Of("… loading "+words.Count(c.loading, "cluster")))
 	}
 	if c.unseen > 0 {
-		parts = append(parts, text.Warning.Of("◌ "+text.Count(c.unseen, "cluster")+" not seen"))
+		parts = append(parts, text.Warning.Of("◌ "+words.Count(c.unseen, "cluster")+" not seen"))
 	}
 	if len(parts) == 0 {
 		return text.Accent.Of("… waiting for clusters")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
 
@@ -74,15 +75,15 @@ func (s *Scene) lagFigures(width int, contexts ...string) text.Line {
 	figure := func(name string, quantile float64) text.Line {
 		value := text.Faint.Of("-")
 		if delay := all.Quantile(quantile); delay >= slowLag {
-			value = text.Warning.Of(text.Latency(delay))
+			value = text.Warning.Of(words.Latency(delay))
 		} else if delay > 0 {
-			value = text.Plain.Of(text.Latency(delay))
+			value = text.Plain.Of(words.Latency(delay))
 		}
 		return text.Cat(text.Faint.Of(name), value.Right(6), text.Space(2))
 	}
 	line := text.Cat(figure("p50", 0.5), figure("p99", 0.99))
 	line = text.Cat(line, s.sparkline(contexts, width-line.Width()))
-	if changes := text.Faint.Of(text.Count(all.Count(), "change")); all.Count() > 0 && line.Width()+len(" 99999 changes") <= width {
+	if changes := text.Faint.Of(words.Count(all.Count(), "change")); all.Count() > 0 && line.Width()+len(" 99999 changes") <= width {
 		return text.Spread(line, changes, width)
 	}
 	return line
@@ -90,15 +91,7 @@ func (s *Scene) lagFigures(width int, contexts ...string) text.Line {
 
 func lagMeaning(width int) []text.Line {
 	return text.Plain.Of("Lag is the time from a pod's change to its EndpointSlice, over the last " +
-		wholeMinutes(board.LagWindow) + "; a bar is the p99 of " + text.Duration(event.LagInterval) + ".").Wrap(width)
-}
-
-func allZones(summary *event.Summary) event.Zone {
-	var all event.Zone
-	for _, z := range summary.Zones {
-		all = event.Zone{Ready: all.Ready + z.Ready, Silent: all.Silent + z.Silent, Lost: all.Lost + z.Lost, Passing: all.Passing + z.Passing}
-	}
-	return all
+		wholeMinutes(board.LagWindow) + "; a bar is the p99 of " + words.Running(event.LagInterval) + ".").Wrap(width)
 }
 
 func (s *Scene) nodeTrouble(context string) (score int, shown bool) {
@@ -106,7 +99,7 @@ func (s *Scene) nodeTrouble(context string) (score int, shown bool) {
 	if summary == nil {
 		return 0, false
 	}
-	all := allZones(summary)
+	all := summary.Nodes()
 	return all.Lost + all.Silent, all.Total() > 0
 }
 
@@ -166,7 +159,7 @@ func readiness(zone event.Zone) text.Line {
 // zoneBars draws a cluster's zones. Bars are padded to largest, so that they align between clusters.
 func (s *Scene) zoneBars(context string, largest, width int) text.Line {
 	summary := s.Board.Summary(context)
-	count := readiness(allZones(summary))
+	count := readiness(summary.Nodes())
 	if width >= 60 {
 		count = text.Cat(count, text.Faint.Of(" ready"))
 	}

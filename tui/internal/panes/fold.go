@@ -1,15 +1,18 @@
 package panes
 
 import (
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
 
 // foldRow stands for a pane's chronic and muted findings.
 func (s *Scene) foldRow(l *List) text.Line {
-	old := Counts{Chronic: l.counts.Chronic, Muted: l.counts.Muted}
-	return text.Cat(text.Faint.Of("▸ "), old.Line(), text.Space(2), s.hint(keys.Details, "unfolds").Dimmed())
+	old := l.counts
+	clear(old[board.Recent][:])
+	return text.Cat(text.Faint.Of("▸ "), Counts(&old), text.Space(2), s.hint(keys.Details, "unfolds").Dimmed())
 }
 
 func (s *Scene) foldDetail(l *List, width int) []text.Line {
@@ -21,7 +24,7 @@ func (s *Scene) foldDetail(l *List, width int) []text.Line {
 // quietRow stands for the healthy exports, or for the lag of the clusters that keep up.
 func (s *Scene) quietRow(l *List, width int) text.Line {
 	if l.Pane == event.Exports {
-		return text.Cat(text.Faint.Of("▸ "), text.Soft.Of(text.Count(l.quiet, "exported Service")+" with no finding"), text.Space(2), s.hint(keys.Details, "unfolds").Dimmed())
+		return text.Cat(text.Faint.Of("▸ "), text.Soft.Of(words.Count(l.quiet, "exported Service")+" with no finding"), text.Space(2), s.hint(keys.Details, "unfolds").Dimmed())
 	}
 	var contexts []string
 	for _, row := range l.quietRows() {
@@ -29,7 +32,7 @@ func (s *Scene) quietRow(l *List, width int) text.Line {
 			contexts = append(contexts, row.Cluster)
 		}
 	}
-	lead := text.Cat(text.Faint.Of("▸ lag "), text.Soft.Of(text.Count(len(contexts), "cluster")), text.Space(2))
+	lead := text.Cat(text.Faint.Of("▸ lag "), text.Soft.Of(words.Count(len(contexts), "cluster")), text.Space(2))
 	return text.Cat(lead, s.lagFigures(width-lead.Width(), contexts...))
 }
 
@@ -43,5 +46,5 @@ func (s *Scene) quietDetail(l *List, width int) []text.Line {
 	for i, row := range rows {
 		names[i] = row.Service.Object.Path()
 	}
-	return text.Soft.Of(text.Some(names, 4*most)).Wrap(width)
+	return text.Soft.Of(words.Some(names, 4*most)).Wrap(width)
 }

@@ -2,8 +2,6 @@ package panes
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/forecast"
@@ -21,11 +19,11 @@ func (s *Scene) Forecast(q forecast.Question, answer forecast.Answer, width int)
 	for _, name := range answer.Missing {
 		doubt(fmt.Sprintf("No %s in sight is named %q.", q.Kind, name))
 	}
-	for _, context := range slices.Sorted(maps.Keys(answer.Unseen)) {
-		doubt(s.Name(context) + ": " + words.List(answer.Unseen[context]) + " could not be read, so this leaves out what depends on them.")
+	for _, limit := range answer.Limits(s.Name) {
+		doubt(limit)
 	}
 	if unseen := s.unseen(q.Context); len(unseen) > 0 {
-		doubt("Not seen now: " + text.Some(unseen, 8))
+		doubt("Not seen now: " + words.Some(unseen, 8))
 	}
 	blocks := [][]text.Line{doubts}
 	for i := range min(len(answer.Scenarios), mostScenarios) {
@@ -42,11 +40,9 @@ func (s *Scene) Forecast(q forecast.Question, answer forecast.Answer, width int)
 
 func (s *Scene) scenario(q forecast.Question, scenario *forecast.Scenario, width int) []text.Line {
 	const indent, mostRows = 4, 100
-	tally, mark := scenario.Tally(), text.Good.Of("✔")
-	if tally.Alarming() {
-		mark = Mark(event.Critical)
-	} else if tally.Degraded > 0 || scenario.Warning != "" {
-		mark = Mark(event.Warning)
+	mark := text.Good.Of("✔")
+	if severity := scenario.Severity(); severity != "" {
+		mark = Mark(severity)
 	}
 	lines := text.Hang(text.Cat(mark, space), text.Bold.Of(scenario.Headline(q, s.Name)), width)
 	note := func(label, sentence string) {
@@ -54,12 +50,12 @@ func (s *Scene) scenario(q forecast.Question, scenario *forecast.Scenario, width
 			lines = append(lines, text.Hang(text.Cat(text.Space(indent), text.Faint.Of(label)), text.Soft.Of(sentence), width)...)
 		}
 	}
-	row := func(state text.Line, object event.Ref, rest string) {
-		lines = append(lines, text.Hang(text.Space(2), text.Cat(state, text.Faint.Of(" "+object.Kind+" "), s.path(object), text.Plain.Of(": "+rest)), width)...)
+	row := func(parts ...text.Line) {
+		lines = append(lines, text.Hang(text.Space(2), text.Cat(parts...), width)...)
 	}
 	note("Warning: ", scenario.Warning)
 	for _, blocker := range scenario.Blockers {
-		row(text.Critical.Of("blocked by"), blocker.Object, blocker.Why)
+		row(text.Critical.Of("Blocked by "), text.Plain.Of(blocker.Tell(words.List)))
 		note("Remedy: ", blocker.Remedy)
 	}
 	for i := range min(len(scenario.Impact), mostRows) {
@@ -68,14 +64,10 @@ func (s *Scene) scenario(q forecast.Question, scenario *forecast.Scenario, width
 		if impact.State != event.Down {
 			state = text.Warning.Of(fmt.Sprintf("%s (%d of %d)", impact.State, impact.Ready, impact.Desired))
 		}
-		row(state, impact.Object, impact.Prospect())
-		callers := make([]string, len(impact.Callers))
-		for i, caller := range impact.Callers {
-			callers[i] = caller.Path()
+		row(state, text.Faint.Of(" "+impact.Object.Kind+" "), s.path(impact.Object), text.Plain.Of(": "+impact.Prospect()))
+		for _, n := range impact.Notes(s.Name, words.List) {
+			note(n.Label, n.Text)
 		}
-		note("Still served by: ", text.Some(s.names(impact.ServedBy), 8))
-		note("Called by: ", text.Some(callers, 8))
-		note("Remedy: ", impact.Remedy)
 	}
 	if more := len(scenario.Impact) - mostRows; more > 0 {
 		note("", fmt.Sprintf("and %d more", more))

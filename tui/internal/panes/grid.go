@@ -3,6 +3,7 @@ package panes
 import (
 	"slices"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
 
@@ -93,9 +94,9 @@ func (g *grid) heading() []text.Line {
 		x += g.widths[i]
 	}
 	if len(g.others) > 0 {
-		label := text.Count(len(g.others), "other")
+		label := words.Count(len(g.others), "other")
 		if len(g.named) == 0 {
-			label = text.Count(len(g.others), "cluster")
+			label = words.Count(len(g.others), "cluster")
 		}
 		lines[0] = text.Cat(lines[0].Fit(x), text.Faint.Of(label))
 	}

@@ -48,30 +48,6 @@ func (r Row) Key() string {
 	return ""
 }
 
-// Counts tallies open findings.
-type Counts struct{ Critical, Warning, Info, Chronic, Muted int }
-
-// Total leaves out the chronic and the muted.
-func (c Counts) Total() int { return c.Critical + c.Warning + c.Info }
-
-// old counts what Total leaves out.
-func (c Counts) old() int { return c.Chronic + c.Muted }
-
-func (c *Counts) add(tier board.Tier, severity event.Severity) {
-	switch {
-	case tier == board.Muted:
-		c.Muted++
-	case tier == board.Chronic:
-		c.Chronic++
-	case severity == event.Critical:
-		c.Critical++
-	case severity == event.Warning:
-		c.Warning++
-	default:
-		c.Info++
-	}
-}
-
 // List is one pane's rows: findings, then what is hidden, then figures for what is well.
 type List struct {
 	Pane event.Pane
@@ -84,7 +60,7 @@ type List struct {
 	findings []*event.Finding
 	hidden   []*Hidden
 	overview []Row
-	counts   Counts
+	counts   board.Counts
 	// outside counts the open findings that the scope leaves out.
 	outside  int
 	scope    Scope
@@ -92,8 +68,12 @@ type List struct {
 	matrix   *matrix
 }
 
+// recent counts the open findings that are neither chronic nor muted, and old those that are.
+func (l *List) recent() int { return l.counts.In(board.Recent) }
+func (l *List) old() int    { return l.counts.In(board.Chronic) + l.counts.In(board.Muted) }
+
 // unfolded is the number of findings that never fold.
-func (l *List) unfolded() int { return len(l.findings) - l.counts.old() }
+func (l *List) unfolded() int { return len(l.findings) - l.old() }
 
 // findingRows is the number of rows that the findings take.
 func (l *List) findingRows() int {
@@ -125,7 +105,7 @@ func (l *List) IsQuiet(key string) bool {
 func (l *List) Findings() int { return len(l.findings) }
 
 // Folds is the number of lines that folding saves.
-func (l *List) Folds() int { return max(0, l.counts.old()-1) }
+func (l *List) Folds() int { return max(0, l.old()-1) }
 
 // FirstOld is the key of the first row that can fold.
 func (l *List) FirstOld() string { return l.findings[l.unfolded()].ID }

@@ -30,7 +30,7 @@ type Listing struct {
 	// Card is the incident in scope. It is nil once that has ended.
 	Card *Card
 	// Counts covers the whole fleet, whatever the scope.
-	Counts Counts
+	Counts board.Counts
 
 	made      stamp
 	services  *services
@@ -104,14 +104,14 @@ func (l *Listing) Refresh(s *Scene, scope Scope, orders Orders, mutes int) {
 
 // rank is apart from listing, so that a key that only narrows or sorts need not try every mute again.
 func (l *Listing) rank(s *Scene) {
-	l.Counts, l.worstChronic = Counts{}, nil
+	l.Counts, l.worstChronic = board.Counts{}, nil
 	for i, pane := range event.Panes {
 		l.ranks[i] = l.ranks[i][:0]
 		for _, f := range s.Board.Pane(pane) {
 			rank := s.Triage.Rank(f)
 			l.ranks[i] = append(l.ranks[i], rank)
 			tier := board.TierOf(rank)
-			l.Counts.add(tier, f.Severity)
+			l.Counts.Add(tier, f.Severity)
 			if tier == board.Chronic && f.Severity != event.Info && (l.worstChronic == nil || f.Severity.Rank() > l.worstChronic.Severity.Rank()) {
 				l.worstChronic = f
 			}
@@ -126,7 +126,7 @@ func (l *Listing) listFindings(s *Scene, list *List, pane event.Pane, ranks []in
 	}
 	for i, f := range s.Board.Pane(pane) {
 		if l.holds(s, f) {
-			list.counts.add(board.TierOf(ranks[i]), f.Severity)
+			list.counts.Add(board.TierOf(ranks[i]), f.Severity)
 			l.ranked[ranks[i]] = append(l.ranked[ranks[i]], f)
 		} else {
 			list.outside++
@@ -141,9 +141,9 @@ func (l *Listing) listFindings(s *Scene, list *List, pane event.Pane, ranks []in
 	for _, findings := range l.ranked {
 		list.findings = append(list.findings, causesFirst(findings)...)
 	}
-	recent := list.counts.Total()
+	recent := list.recent()
 	order.sort(s, list.findings[:recent])
-	order.sort(s, list.findings[recent:recent+list.counts.Chronic])
+	order.sort(s, list.findings[recent:recent+list.counts.In(board.Chronic)])
 	list.findings = slices.Insert(list.findings, recent, cleared...)
 }
 

@@ -31,25 +31,21 @@ func (v *Service) in(context string) *event.Export {
 	return nil
 }
 
-type serviceName struct{ namespace, name string }
-
-func nameOf(object event.Ref) serviceName { return serviceName{object.Namespace, object.Name} }
-
 type services struct {
 	sorted []*Service
-	byName map[serviceName]*Service
+	byName map[board.ServiceName]*Service
 	// contexts holds those that export or import anything.
 	contexts    []string
 	longestPath int
 }
 
 func gatherServices(cells []*event.Export) *services {
-	all := &services{byName: map[serviceName]*Service{}}
+	all := &services{byName: map[board.ServiceName]*Service{}}
 	for _, cell := range cells {
-		service := all.byName[nameOf(cell.Object)]
+		service := all.byName[board.ServiceOf(cell.Object)]
 		if service == nil {
 			service = &Service{Object: cell.Object}
-			all.byName[nameOf(cell.Object)] = service
+			all.byName[board.ServiceOf(cell.Object)] = service
 			all.sorted = append(all.sorted, service)
 			all.longestPath = max(all.longestPath, len(cell.Object.Path()))
 		}
@@ -75,7 +71,7 @@ func newMatrix(all *services, findings []*event.Finding) *matrix {
 	m := &matrix{services: all, findings: map[*Service][]*event.Finding{}}
 	seen := map[string]bool{}
 	for _, f := range findings {
-		service := all.byName[nameOf(f.Object)]
+		service := all.byName[board.ServiceOf(f.Object)]
 		if service == nil || f.Reason == reasons.ControlPlaneDown || f.Reason == reasons.MemberNotReady || f.Reason == reasons.ExportPathDown {
 			continue
 		}
@@ -100,8 +96,8 @@ func (m *matrix) rows(s *Scene, scope Scope, endpoints *List) (rows []Row, healt
 		return rows, 0
 	}
 	short := map[*Service]bool{}
-	for _, f := range endpoints.findings[:endpoints.counts.Total()] {
-		if service := m.byName[nameOf(f.Object)]; service != nil && f.Severity != event.Info {
+	for _, f := range endpoints.findings[:endpoints.recent()] {
+		if service := m.byName[board.ServiceOf(f.Object)]; service != nil && f.Severity != event.Info {
 			short[service] = true
 		}
 	}
@@ -148,7 +144,7 @@ func (s *Scene) cellLook(cell *event.Export) (symbol text.Line, words string) {
 	if cell == nil {
 		return text.Border.Of("·"), "absent"
 	}
-	switch trouble := s.Board.Trouble(cell.Context, board.ServiceName{Namespace: cell.Object.Namespace, Name: cell.Object.Name}); {
+	switch trouble := s.Board.Trouble(cell.Context, board.ServiceOf(cell.Object)); {
 	case cell.State == event.CellExported && trouble != "":
 		return Mark(trouble), "exported, but the Service has a " + string(trouble) + " finding"
 	case cell.State == event.CellExported && cell.Serving:

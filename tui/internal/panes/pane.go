@@ -20,7 +20,7 @@ func (l *List) hasMatrix() bool {
 }
 
 func (l *List) isCalm() bool {
-	return l.counts.Total() == 0 && (len(l.hidden) == 0 || len(l.coverage.whole) > 0 || l.outside > 0)
+	return l.recent() == 0 && (len(l.hidden) == 0 || len(l.coverage.whole) > 0 || l.outside > 0)
 }
 
 // Heights returns the lines that a pane needs for what is new, and those that would show all but
@@ -33,8 +33,8 @@ func (l *List) Heights() (needed, wanted int) {
 	if l.hasMatrix() {
 		fixed++
 	}
-	cleared, fold := l.unfolded()-l.counts.Total(), min(l.counts.old(), 1)
-	fixed += l.counts.Total() + fold + len(l.hidden)
+	cleared, fold := l.unfolded()-l.recent(), min(l.old(), 1)
+	fixed += l.recent() + fold + len(l.hidden)
 	figures := min(len(l.overview), 1)
 	if l.Pane == event.Endpoints && l.quiet == len(l.overview) {
 		figures = 0
@@ -63,7 +63,7 @@ func (s *Scene) Pane(l *List, cursor *Cursor, frame Frame) (lines []text.Line, r
 	// A pane keeps a third of its lines for figures, however many findings it has, except that failing
 	// Services go before lag where there are only a few lines.
 	figures := (room - len(caption)) / 3
-	if l.Pane == event.Endpoints && room < 6 && l.counts.Total() >= room {
+	if l.Pane == event.Endpoints && room < 6 && l.recent() >= room {
 		figures = 0
 	}
 	var matrix *grid

@@ -26,7 +26,7 @@ func (s *Scene) recoveries() (all []recovery) {
 		line := text.Good.Of("✔ " + incident.Recovery(s.Name))
 		impact := incident.Impact()
 		ailing := slices.IndexFunc(impact, func(row board.Impact) bool {
-			return s.Board.Trouble(row.Context, board.ServiceName{Namespace: row.Object.Namespace, Name: row.Object.Name}) != ""
+			return s.Board.Trouble(row.Context, board.ServiceOf(row.Object)) != ""
 		})
 		if incident.EndUnseen {
 			line = text.Soft.Of("◌ " + incident.Recovery(s.Name))

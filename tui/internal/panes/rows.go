@@ -1,7 +1,6 @@
 package panes
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +8,7 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
@@ -20,8 +20,6 @@ type findingCells struct {
 	shortWhy text.Line
 	dimmed   bool
 }
-
-func why(f *event.Finding) string { return cmp.Or(f.Brief, f.Summary, string(f.Reason)) }
 
 func (s *Scene) cells(f *event.Finding) findingCells {
 	_, current := s.lastSeen(f)
@@ -42,8 +40,8 @@ func (s *Scene) cells(f *event.Finding) findingCells {
 		c.object = text.Soft.Of("whole cluster")
 	}
 	reach, shortReach := s.reach(f)
-	c.why = text.Cat(lead, s.Query.LightProse(style.Of(why(f))), text.Faint.Of(reach))
-	c.shortWhy = text.Cat(lead, s.Query.LightProse(style.Of(s.shortZones(f.Context, why(f)))), text.Faint.Of(shortReach))
+	c.why = text.Cat(lead, s.Query.LightProse(style.Of(f.Why())), text.Faint.Of(reach))
+	c.shortWhy = text.Cat(lead, s.Query.LightProse(style.Of(s.shortZones(f.Context, f.Why()))), text.Faint.Of(shortReach))
 	if !f.Ended.IsZero() {
 		c.why, c.dimmed = text.Soft.Of(lasted(f)+" "+s.age(f)), false
 		c.shortWhy = c.why
@@ -80,7 +78,7 @@ func (s *Scene) reach(f *event.Finding) (full, short string) {
 		return full, s.shortZones(f.Context, full)
 	}
 	if services := s.exposed(f); len(services) > 0 {
-		return " → " + text.Some(services, 2), " → " + text.Some(services, 1)
+		return " → " + words.Some(services, 2), " → " + words.Some(services, 1)
 	}
 	if root := s.Board.Root(f); root != f && (isCluster(root) || root.Object.Name == f.Object.Name) {
 		return " · due to " + string(root.Reason), ""
@@ -137,7 +135,7 @@ func (s *Scene) eviction(f *event.Finding) string {
 	case left <= 0:
 		return "due"
 	case !current:
-		return "in ‖" + text.Duration(left)
+		return "in ‖" + words.Running(left)
 	default:
 		s.Ticking = s.Ticking || left < time.Minute
 		return "in " + s.running(left)

@@ -16,12 +16,13 @@ import (
 
 // Scene is what one frame is drawn from.
 type Scene struct {
-	Board   *board.Board
-	Now     time.Time
-	Aliases map[string]string
-	Keys    *keys.Map
-	Query   match.Query
-	Triage  board.Triage
+	Board *board.Board
+	Now   time.Time
+	// Name is how a context is shown.
+	Name   func(context string) string
+	Keys   *keys.Map
+	Query  match.Query
+	Triage board.Triage
 	// Services holds the names of all Services, once a search has asked for them.
 	Services []board.ServiceName
 	// Writable reports whether actions may run in a context.
@@ -51,14 +52,6 @@ func (s *Scene) effectsOf(f *event.Finding) []*event.Finding {
 	return s.Triage.Sort(s.Board.Effects(f.ID))
 }
 
-// Name is a context's alias, or its own name.
-func (s *Scene) Name(context string) string {
-	if alias := s.Aliases[context]; alias != "" {
-		return alias
-	}
-	return context
-}
-
 // generatedName matches what could be a context that the EKS or GKE tools wrote.
 var generatedName = regexp.MustCompile(`\b(arn:aws|gke_)[\w:/.-]*\w`)
 
@@ -79,13 +72,7 @@ func (s *Scene) inContext(word match.Word, context string) bool {
 	return word.InName(name) || name != context && word.InProse(context)
 }
 
-func (s *Scene) names(contexts []string) []string {
-	names := make([]string, len(contexts))
-	for i, context := range contexts {
-		names[i] = s.Name(context)
-	}
-	return names
-}
+func (s *Scene) names(contexts []string) []string { return words.Each(contexts, s.Name) }
 
 func (s *Scene) path(object event.Ref) text.Line {
 	line := text.Plain.Of(object.Name)
@@ -106,17 +93,12 @@ func (s *Scene) fitPath(object event.Ref, width int) text.Line {
 }
 
 // when writes a time, with its date unless that is the scene's.
-func (s *Scene) when(t time.Time) string {
-	if date := t.UTC().Format(time.DateOnly); date != s.Now.UTC().Format(time.DateOnly) {
-		return date + " " + text.Clock(t)
-	}
-	return text.Clock(t)
-}
+func (s *Scene) when(t time.Time) string { return words.When(t, s.Now) }
 
 // running writes a duration that changes as time passes.
 func (s *Scene) running(d time.Duration) string {
 	s.Ticking, s.Aging = s.Ticking || d < Period, s.Aging || d < words.SecondsShownUntil
-	return text.Duration(d)
+	return words.Running(d)
 }
 
 func (s *Scene) ago(t time.Time) string { return s.running(s.Now.Sub(t)) }
@@ -153,10 +135,10 @@ func (s *Scene) age(f *event.Finding) string {
 		estimate = "~"
 	}
 	if !f.Ended.IsZero() {
-		return estimate + text.Duration(f.Ended.Sub(f.Since))
+		return estimate + words.Running(f.Ended.Sub(f.Since))
 	}
 	if until, current := s.lastSeen(f); !current {
-		return "‖" + text.Duration(until.Sub(f.Since))
+		return "‖" + words.Running(until.Sub(f.Since))
 	}
 	return estimate + s.ago(f.Since)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
@@ -33,7 +34,7 @@ func (s *Scene) caveat(f *event.Finding, width int) []text.Line {
 		return text.Good.Of(fmt.Sprintf("✔ At %s %s %s.", s.when(f.Ended), lasted(f), s.age(f))).Wrap(width)
 	}
 	if s.Board.Finding(f.ID) == nil {
-		if trouble := s.Board.Trouble(f.Context, board.ServiceName{Namespace: f.Object.Namespace, Name: f.Object.Name}); trouble != "" {
+		if trouble := s.Board.Trouble(f.Context, board.ServiceOf(f.Object)); trouble != "" {
 			return Tone(trouble).Of("No longer open, but the Service is still in trouble under another finding.").Wrap(width)
 		}
 		return text.Soft.Of("No longer open.").Wrap(width)
@@ -82,7 +83,7 @@ func (s *Scene) mention(f *event.Finding, from *event.Finding) text.Line {
 	if isCluster(f) {
 		name = s.Name(f.Context)
 	}
-	return text.Join(space, s.mark(f), where, text.Plain.Of(name+":"), Tone(f.Severity).Of(why(f)))
+	return text.Join(space, s.mark(f), where, text.Plain.Of(name+":"), Tone(f.Severity).Of(f.Why()))
 }
 
 // causes lists the chain above a finding, from its root down.
@@ -143,10 +144,10 @@ func check(f *event.Finding, width int) []text.Line {
 func (s *Scene) relations(f *event.Finding, width int) []text.Line {
 	var related []string
 	for _, object := range f.Related {
-		related = append(related, object.Kind+" "+object.Path())
+		related = append(related, object.Title())
 	}
 	list := func(label string, items []string) []text.Line {
-		return labelled(label, text.Faint, text.Soft.Of(text.Some(items, 20)).Wrap(width-labelWidth))
+		return labelled(label, text.Faint, text.Soft.Of(words.Some(items, 20)).Wrap(width-labelWidth))
 	}
 	return slices.Concat(list("Zones", f.Zones), list("Served by", s.names(f.ServedBy)), list("Related", related))
 }

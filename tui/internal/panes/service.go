@@ -80,7 +80,7 @@ func (s *Scene) statusCells(row service.Row) (mark, found text.Line) {
 		return text.Warning.Of("◌"), text.Warning.Of("as last seen")
 	case len(row.Findings) > 0:
 		f := row.Findings[0]
-		return s.mark(f), Tone(f.Severity).Of(text.Some(append([]string{why(f)}, make([]string, len(row.Findings)-1)...), 1))
+		return s.mark(f), Tone(f.Severity).Of(words.Some(append([]string{row.Trouble()}, make([]string, len(row.Findings)-1)...), 1))
 	case row.Healthy():
 		return text.Good.Of("✔"), nil
 	}
@@ -91,7 +91,7 @@ func (s *Scene) statusCells(row service.Row) (mark, found text.Line) {
 // returns the hop of the path on each line that has one.
 func (s *Scene) ServiceRowDetail(c *service.Comparison, at, width int) ([]text.Line, map[int]event.Hop) {
 	list := func(label string, style text.Style, items []string) []text.Line {
-		return labelled(label, style, text.Soft.Of(text.Some(items, 8)).Wrap(width-labelWidth))
+		return labelled(label, style, text.Soft.Of(words.Some(items, 8)).Wrap(width-labelWidth))
 	}
 	unseen, absent := list("Not seen", text.Warning, s.names(c.Unseen)), list("Not in", text.Faint, s.names(c.Absent))
 	if at >= len(c.Rows) {

@@ -3,37 +3,37 @@ package panes
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
 
-// Line shows the counts that are not zero.
-func (c Counts) Line() text.Line {
+// Counts shows those that are not zero.
+func Counts(c *board.Counts) text.Line {
 	var parts []text.Line
-	for i, count := range []int{c.Critical, c.Warning, c.Info} {
-		if severity := []event.Severity{event.Critical, event.Warning, event.Info}[i]; count > 0 {
+	for _, severity := range event.Severities {
+		if count := c.Of(board.Recent, severity); count > 0 {
 			parts = append(parts, text.Cat(Mark(severity), (Tone(severity)|text.Bold).Ofn("%d", count)))
 		}
 	}
-	if c.Chronic > 0 {
-		parts = append(parts, text.Soft.Ofn("%d chronic", c.Chronic))
+	if count := c.In(board.Chronic); count > 0 {
+		parts = append(parts, text.Soft.Ofn("%d chronic", count))
 	}
-	if c.Muted > 0 {
-		parts = append(parts, text.Faint.Ofn("⊘%d muted", c.Muted))
+	if count := c.In(board.Muted); count > 0 {
+		parts = append(parts, text.Faint.Ofn("⊘%d muted", count))
 	}
 	return text.Join(space, parts...)
 }
 
 func (s *Scene) title(l *List, frame Frame) text.Line {
-	name := strings.ToUpper(string(l.Pane[:1])) + string(l.Pane[1:])
 	style := text.Plain | text.Bold
 	if frame.Box.Focused {
 		style |= text.Accent
 	}
-	return text.Join(space, text.Accent.Of(s.Keys.Key(keys.Name(l.Pane))), style.Of(name), l.counts.Line())
+	return text.Join(space, text.Accent.Of(s.Keys.Key(keys.Name(l.Pane))), style.Of(words.Capital(string(l.Pane))), Counts(&l.counts))
 }
 
 func (s *Scene) aside(l *List, cursor *Cursor, frame Frame, shown []int) text.Line {
@@ -45,7 +45,7 @@ func (s *Scene) aside(l *List, cursor *Cursor, frame Frame, shown []int) text.Li
 		parts = append(parts, text.Faint.Ofn("%d filtered out", l.outside))
 	}
 	if unseen := l.coverage.unseen; unseen > 0 && !l.isCalm() {
-		parts = append(parts, text.Cat(text.Warning.Of("◌ "), text.Faint.Of(text.Count(unseen, "cluster")+" unseen")))
+		parts = append(parts, text.Cat(text.Warning.Of("◌ "), text.Faint.Of(words.Count(unseen, "cluster")+" unseen")))
 	}
 	findingsShown, _ := slices.BinarySearch(shown, l.findingRows())
 	switch {

@@ -4,7 +4,6 @@ import (
 	"math/rand"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -57,16 +56,5 @@ func TestWrappingLosesOnlyBlanks(t *testing.T) {
 func TestElideKeepsBothEnds(t *testing.T) {
 	if got := Plain.Of("gke_project_europe-west1_prod-7").Elide(16).String(); got != "gke_proje…prod-7" {
 		t.Errorf("got %q", got)
-	}
-}
-
-func TestDuration(t *testing.T) {
-	for d, want := range map[time.Duration]string{
-		-time.Second: "0s", 48 * time.Second: "48s", 72 * time.Second: "1m12s", 14 * time.Minute: "14m",
-		125 * time.Minute: "2h05m", 30 * time.Hour: "30h", 80 * time.Hour: "3d",
-	} {
-		if got := Duration(d); got != want {
-			t.Errorf("%v is %q, want %q", d, got, want)
-		}
 	}
 }

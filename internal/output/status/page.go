@@ -2,12 +2,14 @@ package status
 
 import (
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/safe"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
 // Style says what the output's reader can show.
@@ -98,6 +100,44 @@ func (p *page) paragraph(margin string, label, text span) {
 	}
 }
 
+// say writes each sentence that is not empty after a label.
+func (p *page) say(margin, label string, sentences ...string) {
+	for _, sentence := range sentences {
+		if sentence != "" {
+			p.paragraph(margin, span{label, faint}, span{text: sentence})
+		}
+	}
+}
+
+// remark is a sentence that stands alone.
+func (p *page) remark(sentence span) {
+	p.gap()
+	p.paragraph("", span{}, sentence)
+}
+
+// limit is how many of count items to print. The wide form prints them all.
+func (p *page) limit(count, most int) int {
+	if p.Wide {
+		return count
+	}
+	return min(count, most)
+}
+
+// more says how many items a limit has left out, if any.
+func (p *page) more(margin string, count int) {
+	if count > 0 {
+		p.line(span{fmt.Sprintf("%sand %d more; -o wide lists them", margin, count), faint})
+	}
+}
+
+// list is words.List, with no limit in the wide form.
+func (p *page) list(names []string) string { return words.ListAtMost(names, p.limit(len(names), 5)) }
+
+func (p *page) flush(w io.Writer) error {
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
 // wrap breaks at spaces only, so that a name with hyphens can still be copied.
 func wrap(text string, width int) []string {
 	var lines []string
@@ -151,13 +191,23 @@ func (p *page) table(rows []row) {
 	}
 }
 
-var shortKinds = map[string]string{"PersistentVolumeClaim": "pvc", "PersistentVolume": "pv"}
-
-func kindName(ref event.Ref) string {
-	if short, ok := shortKinds[ref.Kind]; ok {
-		return short
-	}
-	return strings.ToLower(ref.Kind)
+// text is a page about one Status.
+type text struct {
+	*Status
+	page
+	fleet []*event.Cluster
+	name  func(context string) string
+	rows  []row
+	// estimated and ageless are set once a row has such an age.
+	estimated, ageless bool
+	// news is set when something above info is neither chronic nor muted. What is chronic then keeps to its row.
+	news bool
 }
 
-func objectName(ref event.Ref) string { return fmt.Sprintf("%s %s", kindName(ref), ref.Path()) }
+func (s *Status) newText(style Style) *text {
+	t := &text{Status: s, page: page{Style: style}, fleet: s.clusters(), name: s.Settings.Name}
+	if !style.Wide {
+		t.name = s.Board.ContextNames(s.Settings.Name)
+	}
+	return t
+}
