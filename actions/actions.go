@@ -45,18 +45,6 @@ func New(options Options) *Planner {
 	return p
 }
 
-func (p *Planner) connect(ctx context.Context, name string) (*client, error) {
-	found := p.Context(name)
-	if found == nil {
-		return nil, fmt.Errorf("there is no context named %q", name)
-	}
-	c, err := connect(ctx, found, p.options.RequestTimeout)
-	if err != nil {
-		return nil, fmt.Errorf("context %s: %w", name, err)
-	}
-	return c, nil
-}
-
 // ReadOnly is also true of a context that is out of reach.
 func (p *Planner) ReadOnly(name string) bool {
 	found := p.Context(name)
@@ -73,19 +61,27 @@ func (p *Planner) Plan(ctx context.Context, request plan.Request) (plan.Plan, er
 }
 
 func (p *Planner) plan(ctx context.Context, request plan.Request) (c *change, err error) {
+	c = &change{planner: p, preview: plan.Preview{Request: request}}
+	var describe func(context.Context) error
 	switch request.Action {
 	case event.PinZone:
-		c, err = p.planPin(ctx, request)
+		describe = (&pin{change: c}).plan
 	case event.ReExport:
-		c, err = p.planReExport(ctx, request)
+		describe = (&reExport{change: c}).plan
 	case event.Rollback:
-		c, err = p.planRollback(ctx, request)
+		describe = (&rollback{change: c}).plan
 	case event.Undo:
-		c, err = p.planUndo(ctx, request)
+		describe, err = undo{c}.plan, undo{c}.findEntry()
 	default:
 		err = fmt.Errorf("there is no action named %q", request.Action)
 	}
 	if err != nil {
+		return nil, err
+	}
+	if err := c.connect(ctx); err != nil {
+		return nil, err
+	}
+	if err := describe(ctx); err != nil {
 		return nil, err
 	}
 	c.finish(ctx)

@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,11 +37,31 @@ type change struct {
 	used    atomic.Bool
 }
 
-func (p *Planner) newChange(c *client, request plan.Request, object event.Ref) *change {
-	return &change{
-		planner: p, client: c,
-		preview: plan.Preview{Request: request, Object: object, Server: c.Server(), ToType: c.Name()},
-		entry:   journal.Entry{Action: request.Action, Context: c.Name(), Server: c.Server(), Object: object, Group: request.Group},
+func (c *change) connect(ctx context.Context) (err error) {
+	name := c.preview.Request.Context
+	found := c.planner.Context(name)
+	if found == nil {
+		return fmt.Errorf("there is no context named %q", name)
+	}
+	if c.client, err = connect(ctx, found, c.planner.options.RequestTimeout); err != nil {
+		return fmt.Errorf("context %s: %w", name, err)
+	}
+	c.preview.Server, c.preview.ToType = c.client.Server(), name
+	return nil
+}
+
+// about names the object that a new action changes.
+func (c *change) about(o *object) {
+	request := c.preview.Request
+	c.preview.Object, c.basis = o.ref(), o.basis()
+	c.entry = journal.Entry{Action: request.Action, Context: request.Context, Server: c.preview.Server, Object: o.ref(), Group: request.Group}
+}
+
+// only makes it a change of one write, with the message for when that is done.
+func (c *change) only(w *write, done string) {
+	c.writes, c.basis = []*write{w}, w.basis()
+	c.run = func(ctx context.Context, _ func(string)) (string, error) {
+		return done, w.whileUnchanged(ctx, c.client)
 	}
 }
 
@@ -69,7 +90,7 @@ func (c *change) finish(ctx context.Context) {
 		preview.Steps = append(preview.Steps, w.Step)
 		preview.TypeContext = preview.TypeContext || w.verb == verbDelete
 	}
-	c.planned = time.Now()
+	preview.Equivalent, c.planned = cmp.Or(preview.Equivalent, c.equivalent()), time.Now()
 }
 
 // check returns the first problem, and notes each on its step.

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"net/http"
 	"path"
 	"slices"
 	"strings"
@@ -18,7 +20,6 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/source/kubeconfig"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/source/scheme"
 )
@@ -27,15 +28,6 @@ const (
 	defaultTimeout = 20 * time.Second
 	pageSize       = "500"
 )
-
-// endpoint is where a kind of object is served.
-type endpoint struct{ group, version, plural string }
-
-func endpointOf(r kinds.Resource) endpoint {
-	return endpoint{r.Info().Group, r.Info().Versions[0], r.Info().Plural}
-}
-
-func (e endpoint) String() string { return strings.TrimSuffix(e.plural+"."+e.group, ".") }
 
 // client reads and writes one cluster.
 type client struct {
@@ -88,87 +80,60 @@ func get[T any](ctx context.Context, c *client, at endpoint, key kinds.Key) (*T,
 	return fetch[T](ctx, c.request("GET", at, key))
 }
 
-// getSlim returns the zero T, and no error, for an object that does not exist.
-func getSlim[T kinds.Object](ctx context.Context, c *client, r kinds.Resource, at endpoint, key kinds.Key) (found T, err error) {
-	body, err := send(ctx, c.request("GET", at, key))
-	if apierrors.IsNotFound(err) {
-		return found, nil
-	} else if err != nil {
-		return found, err
+// pages lists a page at a time, so that a large cluster is never held whole.
+func (c *client) pages(at endpoint, namespace, selector string, read func(*rest.Request) (next string, err error)) (err error) {
+	for next := ""; ; {
+		request := c.request("GET", at, kinds.Key{Namespace: namespace}).Param("limit", pageSize)
+		if selector != "" {
+			request.Param("labelSelector", selector)
+		}
+		if next != "" {
+			request.Param("continue", next)
+		}
+		if next, err = read(request); err != nil || next == "" {
+			return err
+		}
 	}
-	object, err := kinds.NewConverter().FromJSON(r, body)
-	found, _ = object.(T)
-	return found, err
 }
 
-// each lists a built-in kind a page at a time, so that a large cluster is never held whole.
-func each[T runtime.Object](ctx context.Context, c *client, at endpoint, namespace, selector string, visit func(T)) error {
-	for next := ""; ; {
-		request := c.page(at, namespace, selector, next).SetHeader("Accept", runtime.ContentTypeProtobuf+", "+runtime.ContentTypeJSON)
-		list, err := request.Do(ctx).Get()
+// each lists a built-in kind, as protobuf.
+func each[T runtime.Object](ctx context.Context, c *client, r kinds.Resource, namespace, selector string, visit func(T)) error {
+	return c.pages(endpointOf(r), namespace, selector, func(request *rest.Request) (string, error) {
+		list, err := request.SetHeader("Accept", runtime.ContentTypeProtobuf+", "+runtime.ContentTypeJSON).Do(ctx).Get()
 		if err != nil {
-			return err
+			return "", err
 		}
 		page, err := meta.ListAccessor(list)
 		if err != nil {
-			return err
+			return "", err
 		}
-		err = meta.EachListItem(list, func(item runtime.Object) error {
+		return page.GetContinue(), meta.EachListItem(list, func(item runtime.Object) error {
 			if typed, ok := item.(T); ok {
 				visit(typed)
 			}
 			return nil
 		})
-		if next = page.GetContinue(); err != nil || next == "" {
-			return err
-		}
-	}
+	})
 }
 
-func (c *client) page(at endpoint, namespace, selector, next string) *rest.Request {
-	request := c.request("GET", at, kinds.Key{Namespace: namespace}).Param("limit", pageSize)
-	if selector != "" {
-		request.Param("labelSelector", selector)
-	}
-	if next != "" {
-		request.Param("continue", next)
-	}
-	return request
-}
-
-// eachJSON is each for items that must stay JSON.
-func (c *client) eachJSON(ctx context.Context, at endpoint, namespace, selector string, visit func(json.RawMessage) error) error {
-	type list struct {
-		Metadata metav1.ListMeta   `json:"metadata"`
-		Items    []json.RawMessage `json:"items"`
-	}
-	for next := ""; ; {
-		page, err := fetch[list](ctx, c.page(at, namespace, selector, next))
+// eachObject is each for items that must stay JSON.
+func (c *client) eachObject(ctx context.Context, at endpoint, namespace, selector string, visit func(*object) error) error {
+	return c.pages(at, namespace, selector, func(request *rest.Request) (string, error) {
+		page, err := fetch[struct {
+			Metadata metav1.ListMeta
+			Items    []object
+		}](ctx, request)
 		if err != nil {
-			return err
+			return "", err
 		}
 		for _, item := range page.Items {
-			if err := visit(item); err != nil {
-				return err
+			item.at = at
+			if err := visit(&item); err != nil {
+				return "", err
 			}
 		}
-		if next = page.Metadata.Continue; next == "" {
-			return nil
-		}
-	}
-}
-
-// listCustom lists a custom resource.
-func (c *client) listCustom(ctx context.Context, r kinds.Resource, at endpoint, namespace string) (objects []kinds.Object, err error) {
-	converter := kinds.NewConverter()
-	err = c.eachJSON(ctx, at, namespace, "", func(item json.RawMessage) error {
-		object, err := converter.FromJSON(r, item)
-		if err == nil && object != nil {
-			objects = append(objects, object)
-		}
-		return err
+		return page.Metadata.Continue, nil
 	})
-	return objects, err
 }
 
 // served is the API groups of a cluster. They are asked for because a user with few rights gets
@@ -188,18 +153,74 @@ func (s *served) endpoints(r kinds.Resource) []endpoint {
 		if slices.ContainsFunc(s.Groups, func(group metav1.APIGroup) bool {
 			return slices.ContainsFunc(group.Versions, func(v metav1.GroupVersionForDiscovery) bool { return v.GroupVersion == wanted })
 		}) {
-			found = append(found, endpoint{r.Info().Group, version, r.Info().Plural})
+			found = append(found, endpointAt(r, version))
 		}
 	}
 	return found
 }
 
-func keyOf(ref event.Ref) kinds.Key { return kinds.Key{Namespace: ref.Namespace, Name: ref.Name} }
+// gatewayError is an answer that is not in the API's form, such as a login page. Whatever its
+// code, it says nothing about the object. The body is not kept, since it may hold a session.
+type gatewayError struct{ code int }
 
-// sameObject holds a plan to the object that the operator pointed at.
-func sameObject(ref event.Ref, uid string) error {
-	if ref.UID != "" && ref.UID != uid {
-		return fmt.Errorf("%s %s has been replaced by another of that name; select it again", ref.Kind, ref.Path())
+func (e gatewayError) Error() string {
+	return fmt.Sprintf("the answer (HTTP %d) is not the Kubernetes API's, so a proxy or a login page is probably in the way", e.code)
+}
+
+// send returns the answer's body, or the server's own account of a failure. Its NotFound always
+// means that the object, or its namespace, does not exist.
+func send(ctx context.Context, request *rest.Request) ([]byte, error) {
+	var code int
+	result := request.Do(ctx).StatusCode(&code)
+	body, _ := result.Raw()
+	err := result.Error()
+	var answer struct {
+		Kind    string
+		Details json.RawMessage
 	}
-	return nil
+	switch {
+	case code == 0 && codeOf(err) != 0:
+		// client-go makes up a Status for a reply of a type that it cannot decode.
+		return nil, gatewayError{codeOf(err)}
+	case code == 0:
+		return nil, err
+	case json.Unmarshal(body, &answer) != nil, answer.Kind == "", err != nil && answer.Kind != "Status",
+		code == http.StatusNotFound && !namesTarget(answer.Details, request.URL().Path):
+		return nil, gatewayError{code}
+	}
+	return body, err
+}
+
+// namesTarget tells the 404 for an object from that for a path, or for a gateway's own cluster object.
+func namesTarget(details json.RawMessage, path string) bool {
+	var about metav1.StatusDetails
+	return json.Unmarshal(details, &about) == nil && about.Name != "" &&
+		(strings.HasSuffix(path, "/"+about.Name) || strings.Contains(path, "/namespaces/"+about.Name+"/"))
+}
+
+// codeOf is the HTTP status of a failure, whoever sent it, or 0 if there was no answer.
+func codeOf(err error) int {
+	if gateway, ok := errors.AsType[gatewayError](err); ok {
+		return gateway.code
+	}
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
+		return int(status.ErrStatus.Code)
+	}
+	return 0
+}
+
+// refusedByServer is false for a timeout or a broken connection, after which a write may yet be made.
+func refusedByServer(err error) bool {
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	return ok && status.ErrStatus.Code < http.StatusInternalServerError && status.ErrStatus.Code != http.StatusRequestTimeout
+}
+
+// absent reports whether a read failed because there is no such object, or no such resource.
+// The server's 404 for a resource looks like any gateway's, so discovery decides.
+func (c *client) absent(ctx context.Context, at endpoint, err error) bool {
+	if apierrors.IsNotFound(err) || codeOf(err) != http.StatusNotFound {
+		return apierrors.IsNotFound(err)
+	}
+	list, err := fetch[metav1.APIResourceList](ctx, c.rest.Get().AbsPath("/apis", at.group, at.version).Timeout(c.timeout))
+	return err == nil && !slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == at.plural })
 }

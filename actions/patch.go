@@ -2,9 +2,9 @@ package actions
 
 import (
 	"encoding/json"
-	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
 )
 
@@ -50,12 +50,14 @@ func (p mergePatch) turning(from, to json.RawMessage, path ...string) mergePatch
 		}
 		return p.with(to, path...)
 	}
-	names := slices.AppendSeq(slices.Collect(maps.Keys(had)), maps.Keys(wanted))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	for _, name := range keysOfBoth(had, wanted) {
 		p = p.turning(had[name], wanted[name], append(slices.Clip(path), name)...)
 	}
 	return p
+}
+
+func keysOfBoth[V string | json.RawMessage](a, b map[string]V) []string {
+	return sets.List(sets.KeySet(a).Union(sets.KeySet(b)))
 }
 
 // without returns a value that lacks the field at a path.
@@ -72,6 +74,15 @@ func without(value json.RawMessage, path ...string) json.RawMessage {
 	return encode(fields)
 }
 
+func withField(value json.RawMessage, name string, field json.RawMessage) json.RawMessage {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(value, &fields) != nil || fields == nil {
+		return value
+	}
+	fields[name] = field
+	return encode(fields)
+}
+
 // encodeUnlessEmpty is the value with which a patch sets a text, or removes an empty one.
 func encodeUnlessEmpty(text string) json.RawMessage {
 	if text == "" {
@@ -82,10 +93,12 @@ func encodeUnlessEmpty(text string) json.RawMessage {
 
 // showsIn reports whether an object has every value that the patch sets, and none that it removes.
 func (p mergePatch) showsIn(object json.RawMessage) bool {
-	return !slices.ContainsFunc(p, func(field patchField) bool { return canonical(fieldAt(object, field.path)) != canonical(field.value) })
+	return !slices.ContainsFunc(p, func(field patchField) bool {
+		return canonical(fieldAt(object, field.path...)) != canonical(field.value)
+	})
 }
 
-func fieldAt(value json.RawMessage, path []string) json.RawMessage {
+func fieldAt(value json.RawMessage, path ...string) json.RawMessage {
 	for _, name := range path {
 		var fields map[string]json.RawMessage
 		_ = json.Unmarshal(value, &fields) // What is no object has no fields.
@@ -98,4 +111,9 @@ func fieldAt(value json.RawMessage, path []string) json.RawMessage {
 func canonical(value json.RawMessage) string {
 	text, _ := yaml.JSONToYAML(encode(value))
 	return string(text)
+}
+
+// decodeField leaves to as it is where there is no such field.
+func decodeField[T any](value json.RawMessage, to *T, path ...string) error {
+	return json.Unmarshal(encode(fieldAt(value, path...)), to)
 }

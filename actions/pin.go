@@ -11,6 +11,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/scheduling"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
@@ -27,53 +28,48 @@ type pin struct {
 	result   scheduling.PinResult
 }
 
-func (p *Planner) planPin(ctx context.Context, request plan.Request) (*change, error) {
-	c, err := p.connect(ctx, request.Context)
+func (a *pin) plan(ctx context.Context) error {
+	request := a.preview.Request
+	ref, err := a.client.resolve(ctx, request.Target)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	object, err := c.resolve(ctx, request.Target)
+	if !slices.Contains(pinnable, ref.Kind) || ref.Group != "" && ref.Group != endpoints[ref.Kind].group {
+		a.refuse(ref)
+		return nil
+	}
+	o, err := a.client.selected(ctx, ref)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if at, pinnable := workloadEndpoints[object.Kind]; !pinnable || object.Group != "" && object.Group != at.group {
-		return p.unpinnable(c, request, object), nil
+	if a.workload, err = workloadOf(o); err != nil {
+		return err
 	}
-	w, err := c.workload(ctx, object.Kind, keyOf(object))
-	if err != nil {
-		return nil, err
+	if a.survey, err = a.client.survey(ctx, a.workload, request.Target); err != nil {
+		return err
 	}
-	if err := sameObject(object, string(w.UID)); err != nil {
-		return nil, err
-	}
-	s, err := c.survey(ctx, w, request.Target)
-	if err != nil {
-		return nil, err
-	}
-	s.Zone = request.Zone
-	a := &pin{change: p.newChange(c, request, w.ref()), workload: w, survey: s, result: scheduling.Pin(s.PinInput)}
+	a.survey.Zone = request.Zone
+	a.result = scheduling.Pin(a.survey.PinInput)
+	a.about(o)
 	a.describe()
-	return a.change, nil
+	return nil
 }
 
-func (p *Planner) unpinnable(c *client, request plan.Request, object event.Ref) *change {
-	refused := p.newChange(c, request, object)
-	kind := object.Kind
+func (a *pin) refuse(unpinnable event.Ref) {
+	kind := unpinnable.Kind
 	if kind == "Pod" {
 		kind = ""
-	} else if _, lookalike := workloadEndpoints[kind]; lookalike {
-		kind += " of " + object.Group
+	} else if slices.Contains(pinnable, kind) {
+		kind += " of " + unpinnable.Group
 	}
-	refused.preview.Title = fmt.Sprintf("Pin %s %s", object.Kind, object.Path())
-	refused.preview.Verdict = scheduling.Pinnable(kind)
-	return refused
+	a.preview.Object, a.preview.Title = unpinnable, fmt.Sprintf("Pin %s %s", unpinnable.Kind, unpinnable.Path())
+	a.preview.Verdict = scheduling.Pinnable(kind)
 }
 
 func (a *pin) describe() {
 	w, zone, preview := a.workload, a.result.Zone, &a.preview
 	preview.Title, preview.Verdict, preview.Zones, preview.Request.Zone = "Pin "+w.String(), a.result.Verdict, a.result.Choices, zone
 	preview.Warnings = a.result.Cautions
-	a.basis = w.basis()
 	if zone == "" {
 		if a.result.NeedsZone || preview.Request.Force {
 			preview.Refusal = "No zone follows from the objects. Choose the one to pin to (--zone)."
@@ -85,13 +81,13 @@ func (a *pin) describe() {
 		preview.Advice = zonalCopy(class, a.classKey(class), zone)
 	}
 	pinned := scheduling.Pinned(a.survey.Placement, a.result.Key, zone)
-	entry := &journal.Pin{Before: placementOf(&w.template.Spec), After: journal.Placement{NodeSelector: pinned.NodeSelector, Affinity: pinned.Affinity}}
+	entry := &journal.Pin{Before: placementOf(&w.spec.Template.Spec), After: journal.Placement{NodeSelector: pinned.NodeSelector, Affinity: pinned.Affinity}}
 	a.entry.Pin, a.entry.Summary, a.entry.Via = entry, "pin to "+a.where(), preview.Request.Target
 	stuck := a.blockingPods()
 	changes := !samePlacement(entry.Before, entry.After)
 	if changes {
 		// Without a partition, the controller makes a deleted pod again from the template that it had.
-		entry.SetPartition = len(stuck) > 0 && !w.onDelete() && w.set.Spec.UpdateStrategy.RollingUpdate == nil
+		entry.SetPartition = len(stuck) > 0 && !w.onDelete() && w.spec.UpdateStrategy.RollingUpdate == nil
 		a.writes = append(a.writes, placementWrite(w, entry.Before, entry.After, partitionEdit{set: entry.SetPartition}))
 		if len(stuck) > 0 {
 			a.writes[0].await = []string{"wait", "statefulset/" + w.Name, fmt.Sprintf("--for=jsonpath={.status.observedGeneration}=%d", w.Generation+1)}
@@ -103,10 +99,9 @@ func (a *pin) describe() {
 	}
 	a.reconsider(changes)
 	a.warnOfRollout()
-	a.warnOfOwners(w.ObjectMeta, false)
-	preview.Equivalent = a.equivalent()
+	a.warnOfOwners(w.object, false)
 	a.run = a.apply
-	if w.cronJob == nil && w.wanted() > 0 {
+	if !w.isCronJob() && w.wanted() > 0 {
 		a.recovery = a.recovered
 	}
 }
@@ -129,7 +124,7 @@ func (a *pin) isPinned(pod *corev1.Pod) bool {
 // blockingPods are the Pending pods that a StatefulSet's controller would wait on for ever.
 func (a *pin) blockingPods() []*corev1.Pod {
 	w := a.workload
-	if w.set == nil || w.set.Spec.PodManagementPolicy == appsv1.ParallelPodManagement && !w.onDelete() {
+	if !w.isSet() || w.spec.PodManagementPolicy == appsv1.ParallelPodManagement && !w.onDelete() {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(a.survey.pods), func(pod *corev1.Pod) bool { return !isPending(pod) || w.heldBack(pod) || a.isPinned(pod) })
@@ -138,7 +133,7 @@ func (a *pin) blockingPods() []*corev1.Pod {
 func (a *pin) addDeletion(pod *corev1.Pod) {
 	a.writes = append(a.writes, &write{
 		Step: plan.Step{Description: fmt.Sprintf("Delete Pending pod %s, which its StatefulSet would never replace; its claims stay", pod.Name)},
-		verb: verbDelete, at: endpointOf(kinds.Pods), key: kinds.Key{Namespace: pod.Namespace, Name: pod.Name}, uid: pod.UID,
+		verb: verbDelete, object: &object{metav1.PartialObjectMetadata{ObjectMeta: pod.ObjectMeta}, endpoints["Pod"], encode(pod)},
 	})
 	a.entry.Pin.DeletedPods = append(a.entry.Pin.DeletedPods, pod.Name)
 	if !slices.Contains(a.preview.Restarts, pod.Name) {
@@ -160,7 +155,7 @@ func (a *pin) reconsider(changes bool) {
 	case !changes && slices.ContainsFunc(a.result.Choices, func(c plan.ZoneChoice) bool { return c.Works && c.Zone == a.result.Zone }):
 		*verdict = plan.Verdict{Judgement: plan.Helps, Why: "The template has the right zone, and a Pending pod from an older one blocks the rollout."}
 	case verdict.Judgement != plan.Helps:
-	case w.template.Spec.NodeName != "":
+	case w.spec.Template.Spec.NodeName != "":
 		*verdict = plan.Verdict{Judgement: plan.Useless, Why: "The template names its node, so the scheduler has no say.", Instead: "Remove nodeName from the template."}
 	case held >= 0:
 		*verdict = scheduling.HeldBack(w.rollout(), a.survey.pods[held].Name)
@@ -182,14 +177,14 @@ func (a *pin) warnOfRollout() {
 	}
 	placed := slices.ContainsFunc(s.pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName != "" })
 	switch {
-	case w.deployment != nil && w.deployment.Spec.Strategy.Type != appsv1.RecreateDeploymentStrategyType && placed && slices.ContainsFunc(s.Mounts, exclusive):
+	case w.at.kind == "Deployment" && w.spec.Strategy.Type != appsv1.RecreateDeploymentStrategyType && placed && slices.ContainsFunc(s.Mounts, exclusive):
 		a.warn("A rolling update keeps the old pod until the new one is Ready, and the volume attaches to one node at a time. If the rollout stalls, use the Recreate strategy.")
 	case w.onDelete():
 		a.warn("The update strategy is OnDelete: running pods get the pin only when they are deleted.")
-	case w.set != nil && w.set.Spec.PodManagementPolicy == appsv1.ParallelPodManagement && slices.ContainsFunc(s.pods, isReady):
+	case w.spec.PodManagementPolicy == appsv1.ParallelPodManagement && slices.ContainsFunc(s.pods, isReady):
 		a.warn("Pods are replaced from the highest ordinal down, so healthy ones may restart before the Pending one.")
-	case w.cronJob != nil:
-		for _, job := range w.cronJob.Status.Active {
+	case w.isCronJob():
+		for _, job := range w.status.Active {
 			a.warn("Job %s keeps its old placement. If it is stuck, end it: %s", job.Name, a.kubectl("delete", "job", job.Name))
 		}
 	}

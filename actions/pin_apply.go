@@ -29,16 +29,16 @@ func placementWrite(w *workload, from, to journal.Placement, partition partition
 	patch := mergePatch{}
 	for key := range from.NodeSelector {
 		if _, kept := to.NodeSelector[key]; !kept {
-			patch = patch.with(nil, w.podSpecPath("nodeSelector", key)...)
+			patch = patch.with(nil, w.templatePath("spec", "nodeSelector", key)...)
 		}
 	}
 	for key, value := range to.NodeSelector {
 		if had, found := from.NodeSelector[key]; !found || had != value {
-			patch = patch.with(encode(value), w.podSpecPath("nodeSelector", key)...)
+			patch = patch.with(encode(value), w.templatePath("spec", "nodeSelector", key)...)
 		}
 	}
 	if !equality.Semantic.DeepEqual(from.Affinity, to.Affinity) {
-		patch = patch.with(encode(to.Affinity), w.podSpecPath(requiredAffinity...)...)
+		patch = patch.with(encode(to.Affinity), append(w.templatePath("spec"), requiredAffinity...)...)
 	}
 	before, after := placementYAML(from), placementYAML(to)
 	const partitionYAML = "updateStrategy:\n  rollingUpdate:\n    partition: 0\n"
@@ -52,7 +52,7 @@ func placementWrite(w *workload, from, to journal.Placement, partition partition
 	}
 	return &write{
 		Step: plan.Step{Description: "Patch the pod template of " + w.String(), Diff: diff(before, after)},
-		verb: verbPatch, at: workloadEndpoints[w.kind], key: w.key(), uid: w.UID, patch: patch,
+		verb: verbPatch, object: w.object, patch: patch,
 	}
 }
 
@@ -67,21 +67,10 @@ func placementYAML(p journal.Placement) string {
 	return text
 }
 
-// patchWorkload makes a placementWrite, if the workload is still as it was previewed.
-func (c *change) patchWorkload(ctx context.Context, patch *write, previewed *workload) error {
-	return patch.whileUnchanged(ctx, c.client, func(ctx context.Context) (string, bool, error) {
-		now, err := c.client.workload(ctx, previewed.kind, previewed.key())
-		if err != nil {
-			return "", false, err
-		}
-		return now.ResourceVersion, now.basis() == previewed.basis(), nil
-	})
-}
-
 func (a *pin) apply(ctx context.Context, progress func(string)) (string, error) {
 	w, deletions := a.workload, a.writes
 	if a.writes[0].verb == verbPatch {
-		if err := a.patchWorkload(ctx, a.writes[0], w); err != nil {
+		if err := a.writes[0].whileUnchanged(ctx, a.client); err != nil {
 			return "", err
 		}
 		deletions = a.writes[1:]
@@ -91,9 +80,10 @@ func (a *pin) apply(ctx context.Context, progress func(string)) (string, error) 
 		a.awaitController(ctx)
 	}
 	for _, deletion := range deletions {
-		progress("Deleting Pending pod " + deletion.key.Name)
-		if err := a.deleteIfPending(ctx, deletion); err != nil {
-			return "", partialError{fmt.Errorf("the template is pinned, but pod %s was not deleted: %w", deletion.key.Name, err)}
+		progress("Deleting Pending pod " + deletion.Name)
+		// A pod that has started, or been replaced, since the preview is spared.
+		if err := deletion.whileUnchanged(ctx, a.client); err != nil && !errors.Is(err, plan.ErrChanged) {
+			return "", partialError{fmt.Errorf("the template is pinned, but pod %s was not deleted: %w", deletion.Name, err)}
 		}
 	}
 	message := fmt.Sprintf("Pinned %s to %s.", w, a.where())
@@ -108,32 +98,17 @@ func (a *pin) awaitController(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, controllerTimeout)
 	defer cancel()
 	poll(ctx, func() bool {
-		now, err := a.client.workload(ctx, a.workload.kind, a.workload.key())
-		return err == nil && now.set.Status.ObservedGeneration >= now.Generation
+		now, err := a.client.reread(ctx, a.workload)
+		return err == nil && now.status.ObservedGeneration >= now.Generation
 	})
-}
-
-// deleteIfPending spares a pod that has started, or been replaced, since the preview.
-func (a *pin) deleteIfPending(ctx context.Context, deletion *write) error {
-	err := deletion.whileUnchanged(ctx, a.client, func(ctx context.Context) (string, bool, error) {
-		pod, err := get[corev1.Pod](ctx, a.client, deletion.at, deletion.key)
-		if err != nil {
-			return "", false, err
-		}
-		return pod.ResourceVersion, pod.UID == deletion.uid && isPending(pod), nil
-	})
-	if errors.Is(err, plan.ErrChanged) {
-		return nil
-	}
-	return err
 }
 
 func (a *pin) recovered(ctx context.Context) (bool, string) {
-	w, err := a.client.workload(ctx, a.workload.kind, a.workload.key())
+	w, err := a.client.reread(ctx, a.workload)
 	if err != nil {
 		return false, err.Error()
 	}
-	if !a.isPinned(&corev1.Pod{Spec: w.template.Spec}) {
+	if !a.isPinned(&corev1.Pod{Spec: w.spec.Template.Spec}) {
 		return false, "Something else has changed the template since, and the pin is gone."
 	}
 	pods, err := a.client.pods(ctx, w)

@@ -58,11 +58,11 @@ func (c *change) equivalent() string {
 	for _, w := range c.writes {
 		switch w.verb {
 		case verbPatch:
-			commands = append(commands, c.kubectl("patch", w.at.String(), w.key.Name, "--field-manager="+fieldManager, "--type=merge", "-p", string(encode(w.patch))))
+			commands = append(commands, c.kubectl("patch", w.at.String(), w.Name, "--field-manager="+fieldManager, "--type=merge", "-p", string(encode(w.patch))))
 		case verbDelete:
-			commands = append(commands, c.kubectl("delete", w.at.String(), w.key.Name))
+			commands = append(commands, c.kubectl("delete", w.at.String(), w.Name))
 		case verbCreate:
-			commands = append(commands, c.kubectl("create", "-f", "-")+" <<'EOF'\n"+shown(w.manifest)+"EOF")
+			commands = append(commands, c.kubectl("create", "-f", "-")+" <<'EOF'\n"+shown(w.body)+"EOF")
 		}
 		if w.await != nil {
 			commands = append(commands, c.kubectl(w.await...))
@@ -72,7 +72,7 @@ func (c *change) equivalent() string {
 }
 
 // warnOfOwners names whatever else writes the object, and may take the change back.
-func (c *change) warnOfOwners(object *metav1.ObjectMeta, deletes bool) {
+func (c *change) warnOfOwners(o *object, deletes bool) {
 	argo := "With self-heal it reverts an edit to a field that is in Git; make the change there too."
 	flux := "It reverts an edit to a field that is in Git at its next interval; make the change there too."
 	helm := "The next upgrade or rollback may revert this; put it in the chart's values too."
@@ -82,14 +82,14 @@ func (c *change) warnOfOwners(object *metav1.ObjectMeta, deletes bool) {
 		helm = "The new export keeps the release's labels and annotations."
 	}
 	consequences := map[kinds.Tool]string{kinds.ArgoCD: argo, kinds.Flux: flux, kinds.Helm: helm, kinds.Karmada: operator}
-	for _, by := range kinds.Deployers(object) {
+	for _, by := range kinds.Deployers(&o.ObjectMeta) {
 		name := ""
 		if by.Name != "" {
 			name = " (" + map[kinds.Tool]string{kinds.ArgoCD: "application ", kinds.Helm: "release "}[by.Tool] + by.Name + ")"
 		}
 		c.warn("%s manages this object%s. %s", by.Tool, name, consequences[by.Tool])
 	}
-	if owner := metav1.GetControllerOf(object); owner != nil && owner.Kind != "Service" {
+	if owner := metav1.GetControllerOf(&o.ObjectMeta); owner != nil && owner.Kind != "Service" {
 		c.warn("An operator owns this object, through %s %s. %s", owner.Kind, owner.Name, operator)
 	}
 }

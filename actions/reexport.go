@@ -28,36 +28,31 @@ type reExport struct {
 	ungrouped []string
 }
 
-func (p *Planner) planReExport(ctx context.Context, request plan.Request) (*change, error) {
-	c, err := p.connect(ctx, request.Context)
-	if err != nil {
-		return nil, err
-	}
+func (a *reExport) plan(ctx context.Context) error {
+	c := a.client
 	apis, err := c.discover(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	e, err := c.findExport(ctx, apis, request.Target)
-	if err != nil {
-		return nil, err
+	if a.export, err = c.findExport(ctx, apis, a.preview.Request.Target); err != nil {
+		return err
 	}
-	a := &reExport{change: p.newChange(c, request, e.ref()), export: e}
-	a.site = &siteReader{client: c, Site: p.newSite(c.Name(), e.api), apis: apis, key: e.key()}
+	a.about(a.export.object)
+	a.site = &siteReader{client: c, Site: a.planner.newSite(c.Name(), a.export.api), apis: apis, key: a.export.key()}
 	if err := a.read(ctx); err != nil {
-		return nil, err
+		return err
 	}
 	a.outlook = mcs.ReExport(a.site.Site, a.peers)
-	a.preview.Verdict, a.preview.CanNudge, a.basis = a.outlook.Verdict, a.outlook.Dialect.Nudge, e.basis()
-	if request.Nudge {
+	a.preview.Verdict, a.preview.CanNudge = a.outlook.Verdict, a.outlook.Dialect.Nudge
+	if a.preview.Request.Nudge {
 		a.describeNudge()
 	} else {
 		a.describeReplacement()
 	}
-	a.preview.Equivalent = a.equivalent()
 	if a.reportsBack() {
 		a.recovery = a.recovered
 	}
-	return a.change, nil
+	return nil
 }
 
 func (a *reExport) read(ctx context.Context) error {
@@ -87,17 +82,17 @@ func (a *reExport) choosePeers(others []mcs.Site) {
 		a.warn("It is also exported from %s. These clusters are ungrouped: nothing shows whether they share a clusterset with %s, so their exports were not weighed. "+
 			"If they do, group them with --clusterset NAME=PATTERN, or under clustersets in the configuration.", words.List(a.ungrouped), a.site.Name())
 	}
-	var strangers []mcs.Site
+	var unread []mcs.Site
 	var names []string
 	for _, other := range others {
 		if other.Unreadable && !slices.ContainsFunc(a.peers, func(peer mcs.Site) bool { return peer.Cluster == other.Cluster }) {
-			strangers, names = append(strangers, other), append(names, other.Cluster.Context)
+			unread, names = append(unread, other), append(names, other.Cluster.Context)
 		}
 	}
 	switch unseen := mcs.ReExport(a.site.Site, a.peers).Unseen; {
-	case len(strangers) == 0:
+	case len(unread) == 0:
 	case len(unseen) > 0:
-		a.peers = append(a.peers, strangers...)
+		a.peers = append(a.peers, unread...)
 		a.warn("%s shares this export and was not found, so it may be among those that cannot be read: %s.", words.List(unseen), words.List(names))
 	default:
 		a.warn("Not read, and not known to share this export: %s. If any does, say so with --clusterset.", words.List(names))
@@ -118,10 +113,10 @@ func (a *reExport) assess(e *export) mcs.Assessment {
 func (a *reExport) describeReplacement() {
 	e, dialect := a.export, a.outlook.Dialect
 	a.preview.Title = "Re-export " + e.key().String()
-	a.entry.Summary, a.entry.Export = "delete and create", e.manifest
+	a.entry.Summary, a.entry.Export = "delete and create", e.manifest()
 	a.writes = []*write{
-		{Step: plan.Step{Description: fmt.Sprintf("Delete %s %s, and wait until it is gone", e.at, e.key()), Diff: a.lost()}, verb: verbDelete, at: e.at, key: e.key(), uid: e.UID},
-		creation(e.at, e.key(), e.manifest),
+		{Step: plan.Step{Description: fmt.Sprintf("Delete %s %s, and wait until it is gone", e.at, e.key()), Diff: a.lost()}, verb: verbDelete, object: e.object},
+		creation(e.at, e.key(), e.manifest()),
 	}
 	a.warn("This cluster's endpoints leave the multi-cluster Service until the new export is accepted.")
 	if a.outlook.Only && len(a.ungrouped) > 0 {
@@ -132,7 +127,7 @@ func (a *reExport) describeReplacement() {
 	if len(e.Finalizers) > 0 {
 		a.warn("Finalizer %s holds the delete %s. It is waited for, however long that takes, and never removed.", strings.Join(e.Finalizers, ", "), holdsFor(dialect, e))
 	}
-	a.warnOfOwners(&e.ObjectMeta, true)
+	a.warnOfOwners(e.object, true)
 	a.run = a.replace
 }
 
@@ -159,10 +154,7 @@ func (a *reExport) describeNudge() {
 	_, _ = fmt.Sscan(nudge.Before, &count)
 	nudge.After = fmt.Sprint(count + 1)
 	a.entry.Summary, a.entry.Nudge = "nudge", nudge
-	a.writes = []*write{annotationWrite(e, nudge.Annotation, nudge.Before, nudge.After)}
-	a.run = func(ctx context.Context, _ func(string)) (string, error) {
-		return "Nudged export " + e.key().String() + "." + a.unverifiable(), a.writeExport(ctx, a.writes[0], e)
-	}
+	a.only(annotationWrite(e, nudge.Annotation, nudge.Before, nudge.After), "Nudged export "+e.key().String()+"."+a.unverifiable())
 	assessment := a.assess(e)
 	retrying := assessment.Conflict == nil && (assessment.Problem == mcs.Waiting || assessment.Problem == mcs.Failing)
 	switch {
@@ -191,7 +183,7 @@ func annotationWrite(e *export, key, from, to string) *write {
 	}
 	return &write{
 		Step: plan.Step{Description: fmt.Sprintf("Annotate %s %s", e.at, e.key()), Diff: diff(text(from), text(to))},
-		verb: verbPatch, at: e.at, key: e.key(), uid: e.UID, patch: mergePatch{}.with(encodeUnlessEmpty(to), "metadata", "annotations", key),
+		verb: verbPatch, object: e.object, patch: mergePatch{}.with(encodeUnlessEmpty(to), "metadata", "annotations", key),
 	}
 }
 

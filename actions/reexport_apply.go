@@ -10,7 +10,6 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/plan"
@@ -24,26 +23,14 @@ const (
 )
 
 func creation(at endpoint, key kinds.Key, manifest []byte) *write {
-	return &write{
-		Step: plan.Step{Description: fmt.Sprintf("Create %s %s again", at, key), Diff: diff("", shown(manifest))},
-		verb: verbCreate, at: at, key: key, manifest: manifest,
-	}
-}
-
-// writeExport patches or deletes an export, if it is still as it was previewed.
-func (c *change) writeExport(ctx context.Context, w *write, previewed *export) error {
-	return w.whileUnchanged(ctx, c.client, func(ctx context.Context) (string, bool, error) {
-		now, err := c.client.export(ctx, previewed.api, previewed.at, previewed.key())
-		if err != nil {
-			return "", false, err
-		}
-		return now.ResourceVersion, now.basis() == previewed.basis(), nil
-	})
+	o := &object{at: at, body: manifest}
+	o.Namespace, o.Name = key.Namespace, key.Name
+	return &write{Step: plan.Step{Description: fmt.Sprintf("Create %s %s again", at, key), Diff: diff("", shown(manifest))}, verb: verbCreate, object: o}
 }
 
 func (a *reExport) replace(ctx context.Context, progress func(string)) (string, error) {
 	progress("Deleting export " + a.export.key().String())
-	if err := a.writeExport(ctx, a.writes[0], a.export); err != nil {
+	if err := a.writes[0].whileUnchanged(ctx, a.client); err != nil {
 		return "", err
 	}
 	message, err := a.createOnceGone(ctx, a.writes[1], progress)
@@ -85,13 +72,10 @@ type recreation struct {
 }
 
 func (r *recreation) try(ctx context.Context) (message, waitingFor string, err error) {
-	read := func() (*metav1.PartialObjectMetadata, error) {
-		return get[metav1.PartialObjectMetadata](ctx, r.client, r.create.at, r.create.key)
-	}
-	present, err := read()
+	present, err := r.client.object(ctx, r.create.at, r.create.key())
 	if apierrors.IsNotFound(err) {
 		r.sent, r.answer = true, r.create.do(ctx, r.client, "")
-		if present, err = read(); apierrors.IsNotFound(err) {
+		if present, err = r.client.object(ctx, r.create.at, r.create.key()); apierrors.IsNotFound(err) {
 			err = cmp.Or(r.answer, errNotKept)
 		}
 	}
@@ -112,11 +96,11 @@ func (r *recreation) try(ctx context.Context) (message, waitingFor string, err e
 	case string(present.UID) == r.entry.Object.UID:
 		return "", "the export to go", nil
 	case !r.sent:
-		return fmt.Sprintf("Export %s is back: another owner created it again first.", r.create.key), "", nil
+		return fmt.Sprintf("Export %s is back: another owner created it again first.", r.create.key()), "", nil
 	case apierrors.IsAlreadyExists(r.answer):
-		return fmt.Sprintf("Export %s is back: another owner created it again first, or a proxy repeated the request.", r.create.key), "", nil
+		return fmt.Sprintf("Export %s is back: another owner created it again first, or a proxy repeated the request.", r.create.key()), "", nil
 	}
-	return fmt.Sprintf("Created export %s again.", r.create.key), "", nil
+	return fmt.Sprintf("Created export %s again.", r.create.key()), "", nil
 }
 
 var errNotKept = errors.New("the create was accepted, but there is no such export")

@@ -7,12 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
@@ -22,35 +21,23 @@ import (
 // be pinned, and is the pod itself when nothing owns it.
 func (c *client) resolve(ctx context.Context, target event.Ref) (event.Ref, error) {
 	switch target.Kind {
-	case "Pod":
-		pod, err := get[corev1.Pod](ctx, c, endpointOf(kinds.Pods), keyOf(target))
-		if err != nil {
-			return target, err
-		}
-		if err := sameObject(target, string(pod.UID)); err != nil {
-			return target, err
-		}
-		return c.ownerOf(ctx, pod)
-	case "PersistentVolumeClaim":
-		claim, err := get[corev1.PersistentVolumeClaim](ctx, c, endpointOf(kinds.PVCs), keyOf(target))
-		if err != nil {
-			return target, err
-		}
-		if err := sameObject(target, string(claim.UID)); err != nil {
-			return target, err
-		}
-		return c.userOf(ctx, target)
 	case "Service":
 		return c.workloadBehind(ctx, target)
+	case "Pod", "PersistentVolumeClaim":
+		o, err := c.selected(ctx, target)
+		if err != nil {
+			return target, err
+		}
+		if target.Kind == "Pod" {
+			return c.ownerOf(ctx, &corev1.Pod{ObjectMeta: o.ObjectMeta})
+		}
+		return c.userOf(ctx, target)
 	}
 	return c.above(ctx, target)
 }
 
 func refOfOwner(namespace string, owner *metav1.OwnerReference) event.Ref {
-	group, _, grouped := strings.Cut(owner.APIVersion, "/")
-	if !grouped {
-		group = ""
-	}
+	group := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).Group
 	return event.Ref{Group: group, Kind: owner.Kind, Namespace: namespace, Name: owner.Name, UID: string(owner.UID)}
 }
 
@@ -68,11 +55,10 @@ func (c *client) ownerOf(ctx context.Context, pod *corev1.Pod) (event.Ref, error
 
 // above steps from a ReplicaSet or a Job to its controller, if it has one.
 func (c *client) above(ctx context.Context, ref event.Ref) (event.Ref, error) {
-	at, isLink := linkEndpoints[ref.Kind]
-	if !isLink {
+	if ref.Kind != "ReplicaSet" && ref.Kind != "Job" {
 		return ref, nil
 	}
-	link, err := get[metav1.PartialObjectMetadata](ctx, c, at, keyOf(ref))
+	link, err := c.object(ctx, endpoints[ref.Kind], keyOf(ref))
 	if err != nil {
 		return ref, err
 	}
@@ -85,7 +71,7 @@ func (c *client) above(ctx context.Context, ref event.Ref) (event.Ref, error) {
 // ownersOf gives the workloads of the wanted pods of a namespace or, if any of those is Pending, of the Pending ones.
 func (c *client) ownersOf(ctx context.Context, namespace, selector string, wanted func(*corev1.Pod) bool) ([]event.Ref, error) {
 	var pods []*corev1.Pod
-	err := each(ctx, c, endpointOf(kinds.Pods), namespace, selector, func(pod *corev1.Pod) {
+	err := each(ctx, c, kinds.Pods, namespace, selector, func(pod *corev1.Pod) {
 		if isLive(pod) && wanted(pod) {
 			pods = append(pods, pod)
 		}
@@ -153,18 +139,16 @@ func theOnly(workloads []event.Ref, relation string) (event.Ref, error) {
 	return event.Ref{}, fmt.Errorf("%s %s; name the one that you mean", relation, strings.Join(names, " and "))
 }
 
-func (c *client) templatesWith(ctx context.Context, claim event.Ref) ([]event.Ref, error) {
-	var users []event.Ref
-	consider := func(w *workload) {
-		if w.mounts(claim.Name) {
-			users = append(users, w.ref())
-		}
+func (c *client) templatesWith(ctx context.Context, claim event.Ref) (users []event.Ref, err error) {
+	for _, kind := range pinnable {
+		err = errors.Join(err, c.eachObject(ctx, endpoints[kind], claim.Namespace, "", func(o *object) error {
+			w, err := workloadOf(o)
+			if w.mounts(claim.Name) {
+				users = append(users, w.ref())
+			}
+			return err
+		}))
 	}
-	err := errors.Join(
-		each(ctx, c, workloadEndpoints["Deployment"], claim.Namespace, "", func(d *appsv1.Deployment) { consider(ofDeployment(d)) }),
-		each(ctx, c, workloadEndpoints["StatefulSet"], claim.Namespace, "", func(s *appsv1.StatefulSet) { consider(ofStatefulSet(s)) }),
-		each(ctx, c, workloadEndpoints["CronJob"], claim.Namespace, "", func(j *batchv1.CronJob) { consider(ofCronJob(j)) }),
-	)
 	if len(users) > 0 || apierrors.IsNotFound(err) {
 		return users, nil
 	}

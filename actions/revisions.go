@@ -2,7 +2,6 @@ package actions
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -10,7 +9,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/rollout"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
@@ -18,45 +16,19 @@ import (
 )
 
 // revisioned are the kinds that keep revisions, in the order in which a bare name is looked for.
-var revisioned = []kinds.Resource{kinds.Deployments, kinds.StatefulSets, kinds.DaemonSets}
+var revisioned = []string{"Deployment", "StatefulSet", "DaemonSet"}
 
-var templatePath = []string{"spec", "template"}
-
-// release is a workload that keeps revisions. Its template stays JSON, so that fields newer than our types survive.
-type release struct {
-	*kinds.Workload
-	resource kinds.Resource
-	meta     metav1.ObjectMeta
-	template json.RawMessage
-}
-
-func (c *client) release(ctx context.Context, r kinds.Resource, key kinds.Key) (*release, error) {
-	body, err := send(ctx, c.request("GET", endpointOf(r), key))
-	if err != nil {
-		return nil, err
-	}
-	var object metav1.PartialObjectMetadata
-	if err := json.Unmarshal(body, &object); err != nil {
-		return nil, err
-	}
-	slim, err := kinds.NewConverter().FromJSON(r, body)
-	if err != nil {
-		return nil, err
-	}
-	return &release{slim.(*kinds.Workload), r, object.ObjectMeta, fieldAt(body, templatePath)}, nil
-}
-
-// findRelease looks in the target's kind or, if it has none, in each that keeps revisions.
-func (c *client) findRelease(ctx context.Context, target event.Ref) (*release, error) {
-	var found []*release
+// findRevisioned looks in the target's kind or, if it has none, in each that keeps revisions.
+func (c *client) findRevisioned(ctx context.Context, target event.Ref) (*object, error) {
+	var found []*object
 	var failure error
-	for _, r := range revisioned {
-		if info := r.Info(); target.Kind != "" && target.Kind != info.Kind || target.Group != "" && target.Group != info.Group {
+	for _, kind := range revisioned {
+		if target.Kind != "" && target.Kind != kind || target.Group != "" && target.Group != endpoints[kind].group {
 			continue
 		}
-		switch w, err := c.release(ctx, r, keyOf(target)); {
+		switch o, err := c.object(ctx, endpoints[kind], keyOf(target)); {
 		case err == nil:
-			found = append(found, w)
+			found = append(found, o)
 		case !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err):
 			return nil, err
 		case target.Kind != "" || apierrors.IsForbidden(err):
@@ -65,9 +37,9 @@ func (c *client) findRelease(ctx context.Context, target event.Ref) (*release, e
 	}
 	switch {
 	case len(found) == 1:
-		return found[0], sameObject(target, found[0].UID)
+		return found[0], found[0].is(target)
 	case len(found) > 1:
-		return nil, fmt.Errorf("%s is both a %s and a %s; name one as KIND/NAME", target.Path(), found[0].Kind, found[1].Kind)
+		return nil, fmt.Errorf("%s is both a %s and a %s; name one as KIND/NAME", target.Path(), found[0].at.kind, found[1].at.kind)
 	case failure != nil:
 		return nil, failure
 	case target.Kind != "":
@@ -76,58 +48,53 @@ func (c *client) findRelease(ctx context.Context, target event.Ref) (*release, e
 	return nil, fmt.Errorf("context %s has no Deployment, StatefulSet or DaemonSet %s", c.Name(), target.Path())
 }
 
-func (w *release) ref() event.Ref { return w.resource.Ref(&w.Meta) }
-func (w *release) String() string { return w.Kind + " " + w.Key.String() }
-
-// basis leaves out status, and the replica count that an autoscaler keeps changing.
-func (w *release) basis() string {
-	return fmt.Sprint(w.UID, w.Rollout, w.Release.OnDelete, canonical(w.template))
-}
-
-// revisions is a workload's history, with each revision's template as the server has it.
+// revisions is a workload's history, with the workload and each revision as the server has them.
 type revisions struct {
 	rollout.History
-	templates map[*kinds.Revision]json.RawMessage
-	// causes has each one's change-cause, unmasked.
-	causes map[*kinds.Revision]string
+	object *object
+	stored map[*kinds.Revision]*object
+}
+
+func slimWorkload(o *object) (*kinds.Workload, error) {
+	r, _ := kinds.Lookup(o.at.group, o.at.kind, o.Namespace, o.Name) // Each revisioned kind is declared.
+	return slim[*kinds.Workload](r, o)
 }
 
 // startingFor is how long a pod that shows no error is taken to be starting, which is the findings' default.
 const startingFor = 3 * 60
 
-func (c *client) revisions(ctx context.Context, w *release) (*revisions, error) {
-	now := kinds.TimeOf(time.Now())
-	h := &revisions{templates: map[*kinds.Revision]json.RawMessage{}, causes: map[*kinds.Revision]string{}, History: rollout.History{
-		Workload: w.Workload, Now: now, Starting: func(pod *kinds.Pod) bool { return pod.Created > now-startingFor },
-	}}
-	r, path, converter := kinds.ControllerRevisions, slices.Concat([]string{"data"}, templatePath), kinds.NewConverter()
-	if w.resource == kinds.Deployments {
-		r, path = kinds.ReplicaSets, templatePath
+func (c *client) revisions(ctx context.Context, o *object) (*revisions, error) {
+	w, err := slimWorkload(o)
+	if err != nil {
+		return nil, err
 	}
-	selector := w.Release.Selector.String()
-	err := c.eachJSON(ctx, endpointOf(r), w.Namespace, selector, func(item json.RawMessage) error {
-		object, err := converter.FromJSON(r, item)
+	now := kinds.TimeOf(time.Now())
+	h := &revisions{object: o, stored: map[*kinds.Revision]*object{}, History: rollout.History{
+		Workload: w, Now: now, Starting: func(pod *kinds.Pod) bool { return pod.Created > now-startingFor },
+	}}
+	r, selector, converter := kinds.ControllerRevisions, w.Release.Selector.String(), kinds.NewConverter()
+	if w.Kind == "Deployment" {
+		r = kinds.ReplicaSets
+	}
+	err = c.eachObject(ctx, endpointOf(r), w.Namespace, selector, func(item *object) error {
+		converted, err := converter.FromJSON(r, item.body)
 		if err == nil {
-			revision := kinds.AsRevision(object)
-			h.Revisions = append(h.Revisions, revision)
-			h.templates[revision] = without(without(fieldAt(item, path), "$patch"), "metadata", "labels", appsv1.DefaultDeploymentUniqueLabelKey)
-			var cause string
-			_ = json.Unmarshal(fieldAt(item, []string{"metadata", "annotations", kinds.ChangeCauseAnnotation}), &cause) // Most have none.
-			h.causes[revision] = cause
+			revision := kinds.AsRevision(converted)
+			h.Revisions, h.stored[revision] = append(h.Revisions, revision), item
 		}
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("cannot list the revisions of %s: %w", w, err)
+		return nil, fmt.Errorf("cannot list the revisions of %s: %w", o, err)
 	}
-	h.Revisions = rollout.Own(w.Workload, h.Revisions)
-	err = each(ctx, c, endpointOf(kinds.Pods), w.Namespace, selector, func(pod *corev1.Pod) {
+	h.Revisions = rollout.Own(w, h.Revisions)
+	err = each(ctx, c, kinds.Pods, w.Namespace, selector, func(pod *corev1.Pod) {
 		if slim := converter.Pod(pod); isLive(pod) && slim.Workload() == (kinds.Owner{Kind: w.Kind, Name: w.Name}) {
 			h.Pods = append(h.Pods, slim)
 		}
 	})
 	if err != nil {
-		return nil, fmt.Errorf("cannot list the pods of %s: %w", w, err)
+		return nil, fmt.Errorf("cannot list the pods of %s: %w", o, err)
 	}
 	return h, nil
 }
@@ -140,7 +107,15 @@ func (h *revisions) find(matches func(*kinds.Revision) bool) *kinds.Revision {
 	return nil
 }
 
-// isTemplateOf reports whether a workload has the template of a revision, which may be nil.
-func (h *revisions) isTemplateOf(w *release, r *kinds.Revision) bool {
-	return r != nil && len(mergePatch{}.turning(w.template, h.templates[r])) == 0
+// patchTo gives the workload a revision's template.
+func (h *revisions) patchTo(r *kinds.Revision) mergePatch {
+	template := h.stored[r].template()
+	if h.Workload.Kind != "Deployment" {
+		template = fieldAt(h.stored[r].body, "data", "spec", "template")
+	}
+	template = without(without(template, "$patch"), "metadata", "labels", appsv1.DefaultDeploymentUniqueLabelKey)
+	return mergePatch{}.turning(h.object.template(), template, h.object.templatePath()...)
 }
+
+// isAt reports whether the workload has the template of a revision, which may be nil.
+func (h *revisions) isAt(r *kinds.Revision) bool { return r != nil && len(h.patchTo(r)) == 0 }

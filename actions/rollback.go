@@ -7,9 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/rollout"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
@@ -22,52 +19,47 @@ import (
 type rollback struct {
 	*change
 	*revisions
-	workload *release
 	from, to *kinds.Revision
 }
 
-func (p *Planner) planRollback(ctx context.Context, request plan.Request) (*change, error) {
-	c, err := p.connect(ctx, request.Context)
+func (a *rollback) plan(ctx context.Context) error {
+	request := a.preview.Request
+	ref, err := a.client.resolve(ctx, request.Target)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	object, err := c.resolve(ctx, request.Target)
+	w, err := a.client.findRevisioned(ctx, ref)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	w, err := c.findRelease(ctx, object)
-	if err != nil {
-		return nil, err
+	if a.revisions, err = a.client.revisions(ctx, w); err != nil {
+		return err
 	}
-	history, err := c.revisions(ctx, w)
-	if err != nil {
-		return nil, err
-	}
-	a := &rollback{change: p.newChange(c, request, w.ref()), revisions: history, workload: w}
+	a.about(w)
 	a.preview.Title = "Roll back " + w.String()
 	if a.preview.Verdict = a.judge(request.Revision); a.to == nil {
-		return a.change, nil
+		return nil
 	}
 	a.preview.Title += fmt.Sprint(" to revision ", a.to.Number)
 	a.entry.Via, a.entry.Summary = request.Target, fmt.Sprintf("revision %d back to %d", a.from.Number, a.to.Number)
 	a.entry.Rollback = &journal.Rollback{From: a.from.Name, To: a.to.Name}
 	a.describe(fmt.Sprintf("Gave %s the template of revision %d.", w, a.to.Number))
-	if w.Wanted > 0 {
+	if a.Workload.Wanted > 0 {
 		a.recovery = a.recovered
 	}
-	return a.change, nil
+	return nil
 }
 
 // judge chooses the revision, which it leaves nil if there is none to go to.
 func (a *rollback) judge(wanted int64) plan.Verdict {
-	w := a.workload
+	w := a.object
 	impossible := func(instead, format string, args ...any) plan.Verdict {
 		return plan.Verdict{Judgement: plan.Impossible, Why: fmt.Sprintf(format, args...), Instead: instead}
 	}
 	switch {
-	case w.Rollout.Paused:
+	case a.Workload.Rollout.Paused:
 		return impossible("Resume it first: "+a.kubectl("rollout", "resume", "deployment/"+w.Name), "%s is paused, so no template would reach its pods.", w)
-	case len(a.Revisions) == 0 || !a.isTemplateOf(w, a.Revisions[0]):
+	case len(a.Revisions) == 0 || !a.isAt(a.Revisions[0]):
 		return impossible("Try again in a moment.", "The controller has not made a revision of the present template of %s.", w)
 	case len(a.Revisions) == 1:
 		return impossible("", "%s keeps no earlier revision.", w)
@@ -92,7 +84,7 @@ func (a *rollback) judge(wanted int64) plan.Verdict {
 }
 
 func (a *rollback) weigh(verdict rollout.Verdict, named bool) plan.Verdict {
-	w, standing := a.workload, a.StandingOf(a.to)
+	owner, standing := a.Workload.Owner, a.StandingOf(a.to)
 	evidence := fmt.Sprintf("Revision %d %s.", a.to.Number, standing.Evidence)
 	switch {
 	case standing.Record == rollout.Failed:
@@ -103,9 +95,9 @@ func (a *rollback) weigh(verdict rollout.Verdict, named bool) plan.Verdict {
 		return plan.Verdict{Judgement: plan.Harmful, Why: evidence, Instead: instead}
 	case a.to.Template == a.from.Template:
 		return plan.Verdict{Judgement: plan.Useless, Why: fmt.Sprintf("Revision %d differs from revision %d only by a restart.", a.to.Number, a.from.Number)}
-	case w.Owner.Kind != "":
-		return plan.Verdict{Judgement: plan.Useless, Why: fmt.Sprintf("%s %s controls %s, and would put its template back.", w.Owner.Kind, w.Owner.Name, w),
-			Instead: fmt.Sprintf("Revert the change in that %s.", w.Owner.Kind)}
+	case owner.Kind != "":
+		return plan.Verdict{Judgement: plan.Useless, Why: fmt.Sprintf("%s %s controls %s, and would put its template back.", owner.Kind, owner.Name, a.object),
+			Instead: fmt.Sprintf("Revert the change in that %s.", owner.Kind)}
 	case a.to == verdict.Target:
 		return plan.Verdict{Judgement: plan.Helps, Why: verdict.Why}
 	case named:
@@ -131,24 +123,18 @@ func (a *rollback) deletion(stuck []*kinds.Pod) string {
 	}
 	names := rollout.Names(stuck)
 	return fmt.Sprintf("This %s does not replace a failing pod by itself, so %s must be deleted: %s",
-		a.workload.Kind, words.Agree(len(names), "pod ", "pods ")+words.List(names), a.kubectl(append([]string{"delete", "pod"}, names...)...))
+		a.Workload.Kind, words.Agree(len(names), "pod ", "pods ")+words.List(names), a.kubectl(append([]string{"delete", "pod"}, names...)...))
 }
 
 // describe plans the write from one revision to the other, for a rollback or its undo.
 func (a *rollback) describe(done string) {
-	w := a.workload
-	patch := mergePatch{}.turning(w.template, a.templates[a.to], templatePath...)
+	w, patch, onDelete := a.object, a.patchTo(a.to), a.Workload.Release.OnDelete
 	// The controller copies this to the revision, which would then be labelled with the change that it takes back.
-	if cause := a.causes[a.to]; cause != w.meta.Annotations[kinds.ChangeCauseAnnotation] {
+	if cause := a.stored[a.to].Annotations[kinds.ChangeCauseAnnotation]; cause != w.Annotations[kinds.ChangeCauseAnnotation] {
 		patch = patch.with(encodeUnlessEmpty(cause), "metadata", "annotations", kinds.ChangeCauseAnnotation)
 	}
-	a.writes = []*write{{
-		Step: plan.Step{Description: fmt.Sprintf("Replace the pod template of %s with that of revision %d", w, a.to.Number), Diff: revisionDiff(a.from, a.to)},
-		verb: verbPatch, at: endpointOf(w.resource), key: w.Key, uid: types.UID(w.UID), patch: patch,
-	}}
-	a.basis = w.basis()
 	// The patch may hold a variable's value, and this command does not.
-	a.preview.Equivalent = a.kubectl("rollout", "undo", strings.ToLower(w.Kind)+"/"+w.Name, fmt.Sprint("--to-revision=", a.to.Number))
+	a.preview.Equivalent = a.kubectl("rollout", "undo", strings.ToLower(w.at.kind)+"/"+w.Name, fmt.Sprint("--to-revision=", a.to.Number))
 	var stuck []*kinds.Pod
 	for _, r := range a.Revisions {
 		if r != a.to {
@@ -156,26 +142,19 @@ func (a *rollback) describe(done string) {
 		}
 	}
 	for _, pod := range a.Pods {
-		if !rollout.MadeFrom(pod, a.to) && !w.Release.OnDelete && !a.HeldBack(pod) && !slices.Contains(stuck, pod) {
+		if !rollout.MadeFrom(pod, a.to) && !onDelete && !a.HeldBack(pod) && !slices.Contains(stuck, pod) {
 			a.preview.Restarts = append(a.preview.Restarts, pod.Name)
 		}
 	}
 	if deletion := a.deletion(stuck); deletion != "" {
 		a.warn("%s", deletion)
 		done += " " + deletion
-	} else if w.Release.OnDelete {
+	} else if onDelete {
 		a.warn("The update strategy is OnDelete: running pods get the template only when they are deleted.")
 	}
-	a.warnOfOwners(&w.meta, false)
-	a.run = func(ctx context.Context, _ func(string)) (string, error) {
-		return done, a.writes[0].whileUnchanged(ctx, a.client, func(ctx context.Context) (string, bool, error) {
-			now, err := a.client.release(ctx, w.resource, w.Key)
-			if err != nil {
-				return "", false, err
-			}
-			return now.meta.ResourceVersion, now.basis() == w.basis(), nil
-		})
-	}
+	a.warnOfOwners(w, false)
+	step := plan.Step{Description: fmt.Sprintf("Replace the pod template of %s with that of revision %d", w, a.to.Number), Diff: revisionDiff(a.from, a.to)}
+	a.only(&write{Step: step, verb: verbPatch, object: w, patch: patch}, done)
 }
 
 // revisionDiff is recorded, so it names variables and commands, and never shows them.
@@ -199,18 +178,22 @@ func revisionDiff(from, to *kinds.Revision) string {
 }
 
 func (a *rollback) recovered(ctx context.Context) (bool, string) {
-	w, err := a.client.release(ctx, a.workload.resource, a.workload.Key)
+	now, err := a.client.object(ctx, a.object.at, a.object.key())
 	if err != nil {
 		return false, err.Error()
 	}
-	if w.basis() == a.basis {
+	if canonical(now.template()) == canonical(a.object.template()) {
 		return false, "Something else has put the template back since."
 	}
-	state := fmt.Sprintf("%s has %d of %d pods on the template, and %d Ready.", w, w.Updated, w.Wanted, w.Ready)
+	w, err := slimWorkload(now)
+	if err != nil {
+		return false, err.Error()
+	}
+	state := fmt.Sprintf("%s has %d of %d pods on the template, and %d Ready.", now, w.Updated, w.Wanted, w.Ready)
 	if w.RolledOut() {
 		return true, state
 	}
-	if history, err := a.client.revisions(ctx, w); err == nil {
+	if history, err := a.client.revisions(ctx, now); err == nil {
 		state = words.Join(" ", state, a.deletion(history.Stuck()))
 	}
 	return false, state
@@ -218,11 +201,8 @@ func (a *rollback) recovered(ctx context.Context) (bool, string) {
 
 // rollForward takes back a rollback, from the revisions that the cluster still keeps.
 func (u undo) rollForward(ctx context.Context) error {
-	w, err := u.client.findRelease(ctx, event.Ref{Kind: u.entry.Object.Kind, Namespace: u.entry.Object.Namespace, Name: u.entry.Object.Name})
-	if apierrors.IsNotFound(err) || err == nil && w.UID != u.entry.Object.UID {
-		u.gone()
-		return nil
-	} else if err != nil {
+	w, err := u.original(ctx, revisioned)
+	if w == nil {
 		return err
 	}
 	history, err := u.client.revisions(ctx, w)
@@ -230,18 +210,18 @@ func (u undo) rollForward(ctx context.Context) error {
 		return err
 	}
 	named := func(name string) *kinds.Revision {
-		for r := range history.templates {
+		for r := range history.stored {
 			if r.Name == name {
 				return r
 			}
 		}
 		return nil
 	}
-	a := &rollback{change: u.change, revisions: history, workload: w, from: named(u.entry.Rollback.To), to: named(u.entry.Rollback.From)}
+	a := &rollback{change: u.change, revisions: history, from: named(u.entry.Rollback.To), to: named(u.entry.Rollback.From)}
 	switch {
-	case a.isTemplateOf(w, a.to):
+	case a.isAt(a.to):
 		u.nothingToDo(w.String() + " already has the template that it had before.")
-	case !a.isTemplateOf(w, a.from):
+	case !a.isAt(a.from):
 		u.cannot(fmt.Sprintf("Somebody has changed the template of %s since, and undo would overwrite that.", w))
 	case a.to == nil:
 		u.cannot(fmt.Sprintf("The cluster no longer keeps the revision that %s had before, and the journal holds no template.", w))

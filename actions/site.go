@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -16,6 +18,7 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/mcs"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/source/kubeconfig"
 )
 
@@ -126,7 +129,7 @@ func (r *siteReader) learn(resource kinds.Resource, objects []kinds.Object) {
 }
 
 func (r *siteReader) getOne(ctx context.Context, resource kinds.Resource, key kinds.Key) ([]kinds.Object, error) {
-	object, err := getSlim[kinds.Object](ctx, r.client, resource, endpointOf(resource), key)
+	object, err := getSlim[kinds.Object](ctx, r.client, resource, key)
 	if object == nil {
 		return nil, err
 	}
@@ -135,7 +138,15 @@ func (r *siteReader) getOne(ctx context.Context, resource kinds.Resource, key ki
 
 func (r *siteReader) listServed(ctx context.Context, resource kinds.Resource, namespace string) ([]kinds.Object, error) {
 	for _, at := range r.apis.endpoints(resource) {
-		if objects, err := r.listCustom(ctx, resource, at, namespace); !r.absent(ctx, at, err) {
+		var objects []kinds.Object
+		err := r.eachObject(ctx, at, namespace, "", func(o *object) error {
+			converted, err := slim[kinds.Object](resource, o)
+			if err == nil && converted != nil {
+				objects = append(objects, converted)
+			}
+			return err
+		})
+		if !r.absent(ctx, at, err) {
 			return objects, err
 		}
 	}
@@ -145,16 +156,16 @@ func (r *siteReader) listServed(ctx context.Context, resource kinds.Resource, na
 // readControllers looks in every namespace, since a controller can be installed in any.
 func (r *siteReader) readControllers(ctx context.Context) error {
 	converter := kinds.NewConverter()
-	err := each(ctx, r.client, endpointOf(kinds.Deployments), "", "", func(d *appsv1.Deployment) { r.Cluster.Add(kinds.Deployments, converter.Deployment(d)) })
+	err := each(ctx, r.client, kinds.Deployments, "", "", func(d *appsv1.Deployment) { r.Cluster.Add(kinds.Deployments, converter.Deployment(d)) })
 	if err != nil {
 		return err
 	}
-	return each(ctx, r.client, endpointOf(kinds.StatefulSets), "", "", func(s *appsv1.StatefulSet) { r.Cluster.Add(kinds.StatefulSets, converter.StatefulSet(s)) })
+	return each(ctx, r.client, kinds.StatefulSets, "", "", func(s *appsv1.StatefulSet) { r.Cluster.Add(kinds.StatefulSets, converter.StatefulSet(s)) })
 }
 
 func (r *siteReader) readService(ctx context.Context) {
 	var err error
-	r.Service, err = getSlim[*kinds.Service](ctx, r.client, kinds.Services, endpointOf(kinds.Services), r.ServiceKey())
+	r.Service, err = getSlim[*kinds.Service](ctx, r.client, kinds.Services, r.ServiceKey())
 	r.ServiceUnknown = err != nil
 }
 
@@ -164,16 +175,75 @@ func (r *siteReader) readBackends(ctx context.Context) {
 		return
 	}
 	serving := false
-	err := each(ctx, r.client, endpointOf(kinds.EndpointSlices), r.key.Namespace, discoveryv1.LabelServiceName+"="+r.key.Name, func(slice *discoveryv1.EndpointSlice) {
+	err := each(ctx, r.client, kinds.EndpointSlices, r.key.Namespace, discoveryv1.LabelServiceName+"="+r.key.Name, func(slice *discoveryv1.EndpointSlice) {
 		serving = serving || slices.ContainsFunc(slice.Endpoints, func(e discoveryv1.Endpoint) bool { return e.Conditions.Ready == nil || *e.Conditions.Ready })
 	})
 	r.NoBackends = err == nil && !serving
 	if r.Dialect().ChecksProbe {
 		converter := kinds.NewConverter()
-		_ = each(ctx, r.client, endpointOf(kinds.Pods), r.key.Namespace, r.Service.Selector.String(), func(pod *corev1.Pod) {
+		_ = each(ctx, r.client, kinds.Pods, r.key.Namespace, r.Service.Selector.String(), func(pod *corev1.Pod) {
 			if r.BadProbe == "" && isLive(pod) {
 				r.BadProbe = converter.Pod(pod).BadProbe
 			}
 		})
 	}
+}
+
+// export is a ServiceExport, both as the server and as diagnosis have it.
+type export struct {
+	*object
+	api     kinds.Resource
+	slimmed *kinds.Export
+}
+
+func (c *client) export(ctx context.Context, api kinds.Resource, at endpoint, key kinds.Key) (*export, error) {
+	o, err := c.object(ctx, at, key)
+	if err != nil {
+		return nil, err
+	}
+	slimmed, err := slim[*kinds.Export](api, o)
+	if slimmed == nil {
+		return nil, fmt.Errorf("export %s cannot be read: %w", key, err)
+	}
+	return &export{o, api, slimmed}, nil
+}
+
+// exportIn returns nil, and no error, when the API has no such export or is not served.
+func (c *client) exportIn(ctx context.Context, apis *served, api kinds.Resource, key kinds.Key) (*export, error) {
+	for _, at := range apis.endpoints(api) {
+		if e, err := c.export(ctx, api, at, key); !c.absent(ctx, at, err) {
+			return e, err
+		}
+	}
+	return nil, nil
+}
+
+// findExport looks in the target's group or, if it has none, in every export API.
+func (c *client) findExport(ctx context.Context, apis *served, target event.Ref) (*export, error) {
+	var found []*export
+	var names []string
+	var forbidden error
+	for _, api := range mcs.ExportAPIs {
+		if target.Group != "" && target.Group != api.Info().Group {
+			continue
+		}
+		e, err := c.exportIn(ctx, apis, api, keyOf(target))
+		switch {
+		case apierrors.IsForbidden(err):
+			forbidden = err
+		case err != nil:
+			return nil, err
+		case e != nil:
+			found, names = append(found, e), append(names, e.at.String()+"/"+e.Name)
+		}
+	}
+	switch {
+	case len(found) > 1:
+		return nil, fmt.Errorf("%s is exported through several APIs; name one: %s", target.Path(), strings.Join(names, " or "))
+	case len(found) == 1:
+		return found[0], found[0].is(target)
+	case forbidden != nil:
+		return nil, forbidden
+	}
+	return nil, fmt.Errorf("ServiceExport %s not found in context %s", target.Path(), c.Name())
 }

@@ -40,10 +40,10 @@ func (c *client) survey(ctx context.Context, w *workload, via event.Ref) (*surve
 	}
 	s := &survey{client: c, converter: kinds.NewConverter(), pods: pods}
 	subject, name := subjectOf(w, pods, via)
-	next := &corev1.Pod{ObjectMeta: *w.template.ObjectMeta.DeepCopy(), Spec: *w.template.Spec.DeepCopy()}
+	next := &corev1.Pod{ObjectMeta: *w.spec.Template.ObjectMeta.DeepCopy(), Spec: *w.spec.Template.Spec.DeepCopy()}
 	next.Namespace, next.Name, next.Status.Phase = w.Namespace, name, corev1.PodPending
 	requestLimits(&next.Spec)
-	s.Kind, s.Pod = w.kind, s.converter.Pod(next)
+	s.Kind, s.Pod = w.at.kind, s.converter.Pod(next)
 	s.Placement = s.Pod.Placement()
 	s.Running = subject != nil && !isPending(subject)
 	if err := s.readStorage(ctx, w, name); err != nil {
@@ -76,7 +76,7 @@ func subjectOf(w *workload, pods []*corev1.Pod, via event.Ref) (pod *corev1.Pod,
 			return pods[i], pods[i].Name
 		}
 	}
-	if w.set != nil {
+	if w.isSet() {
 		return nil, fmt.Sprintf("%s-%d", w.Name, w.rollout().FirstOrdinal)
 	}
 	return nil, w.Name
@@ -90,7 +90,7 @@ func unlessForbidden(err error) error {
 }
 
 func (s *survey) readNodes(ctx context.Context, namespace string, subject *corev1.Pod) error {
-	err := each(ctx, s.client, endpointOf(kinds.Nodes), "", "", func(node *corev1.Node) {
+	err := each(ctx, s.client, kinds.Nodes, "", "", func(node *corev1.Node) {
 		s.nodes = append(s.nodes, s.converter.Node(node))
 	})
 	if err != nil {
@@ -103,9 +103,9 @@ func (s *survey) readNodes(ctx context.Context, namespace string, subject *corev
 			placed = append(placed, s.converter.Pod(pod))
 		}
 	}
-	if err = each(ctx, s.client, endpointOf(kinds.Pods), "", "", count); apierrors.IsForbidden(err) {
+	if err = each(ctx, s.client, kinds.Pods, "", "", count); apierrors.IsForbidden(err) {
 		s.roomUnknown = true
-		err = each(ctx, s.client, endpointOf(kinds.Pods), namespace, "", count)
+		err = each(ctx, s.client, kinds.Pods, namespace, "", count)
 	}
 	s.Cluster = scheduling.NewCluster(slices.Values(s.nodes), slices.Values(placed))
 	return err
@@ -113,13 +113,13 @@ func (s *survey) readNodes(ctx context.Context, namespace string, subject *corev
 
 func (s *survey) readStorage(ctx context.Context, w *workload, podName string) error {
 	claims, classes := map[string]*kinds.PVC{}, map[string]*storagev1.StorageClass{}
-	err := each(ctx, s.client, endpointOf(kinds.PVCs), w.Namespace, "", func(claim *corev1.PersistentVolumeClaim) { claims[claim.Name] = s.converter.PVC(claim) })
+	err := each(ctx, s.client, kinds.PVCs, w.Namespace, "", func(claim *corev1.PersistentVolumeClaim) { claims[claim.Name] = s.converter.PVC(claim) })
 	if err == nil {
 		s.claims = claims
 	} else if unlessForbidden(err) != nil {
 		return err
 	}
-	if err = each(ctx, s.client, endpointOf(kinds.StorageClasses), "", "", func(class *storagev1.StorageClass) { classes[class.Name] = class }); err == nil {
+	if err = each(ctx, s.client, kinds.StorageClasses, "", "", func(class *storagev1.StorageClass) { classes[class.Name] = class }); err == nil {
 		s.classes = classes
 	} else if unlessForbidden(err) != nil {
 		return err
@@ -139,11 +139,8 @@ func (s *survey) listMounts(w *workload, podName string) {
 	existing := func(name string) scheduling.Mount {
 		return scheduling.Mount{Name: name, Claim: s.claims[name], Unseen: s.claims == nil}
 	}
-	var templates []corev1.PersistentVolumeClaim
-	if w.set != nil {
-		templates = w.set.Spec.VolumeClaimTemplates
-	}
-	for _, volume := range w.template.Spec.Volumes {
+	templates := w.spec.VolumeClaimTemplates
+	for _, volume := range w.spec.Template.Spec.Volumes {
 		switch {
 		case slices.ContainsFunc(templates, func(t corev1.PersistentVolumeClaim) bool { return t.Name == volume.Name }):
 		case volume.PersistentVolumeClaim != nil:
@@ -194,7 +191,7 @@ func (s *survey) complete(ctx context.Context, m *scheduling.Mount) (err error) 
 	switch {
 	case m.Claim == nil || m.Unseen:
 	case m.Claim.Phase == corev1.ClaimBound:
-		m.Volume, err = getSlim[*kinds.PV](ctx, s.client, kinds.PVs, endpointOf(kinds.PVs), kinds.Key{Name: m.Claim.Volume})
+		m.Volume, err = getSlim[*kinds.PV](ctx, s.client, kinds.PVs, kinds.Key{Name: m.Claim.Volume})
 		m.Unseen = err != nil
 	default:
 		m.Class, m.Unseen = s.classOf(m.Claim), s.classes == nil

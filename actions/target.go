@@ -10,17 +10,10 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 )
 
-// spellings are those that kubectl takes for each kind.
-var spellings = map[string][]string{
-	"Deployment":            {"deployment", "deployments", "deploy"},
-	"StatefulSet":           {"statefulset", "statefulsets", "sts"},
-	"DaemonSet":             {"daemonset", "daemonsets", "ds"},
-	"CronJob":               {"cronjob", "cronjobs", "cj"},
-	"Job":                   {"job", "jobs"},
-	"ReplicaSet":            {"replicaset", "replicasets", "rs"},
-	"Pod":                   {"pod", "pods", "po"},
-	"Service":               {"service", "services", "svc"},
-	"PersistentVolumeClaim": {"persistentvolumeclaim", "persistentvolumeclaims", "pvc", "claim"},
+// shortNames are those that kubectl takes, and "claim".
+var shortNames = map[string]string{
+	"deploy": "Deployment", "sts": "StatefulSet", "ds": "DaemonSet", "cj": "CronJob", "rs": "ReplicaSet",
+	"po": "Pod", "svc": "Service", "pvc": "PersistentVolumeClaim", "claim": "PersistentVolumeClaim",
 }
 
 // ParseTarget reads what an action's arguments name. A NAME may be NAMESPACE/NAME, as findings print it.
@@ -44,8 +37,9 @@ func ParseTarget(action string, args []string) (event.Ref, error) {
 
 func kindOf(word string) string {
 	resource, group, _ := strings.Cut(strings.ToLower(word), ".")
-	for kind, names := range spellings {
-		if slices.Contains(names, resource) && slices.Contains([]string{"", "apps", "batch", "v1.apps", "v1.batch"}, group) {
+	for kind, at := range endpoints {
+		named := resource == strings.ToLower(kind) || resource == at.plural || shortNames[resource] == kind
+		if named && slices.Contains([]string{"", "apps", "batch", "v1.apps", "v1.batch"}, group) {
 			return kind
 		}
 	}

@@ -23,38 +23,55 @@ import (
 // undo is the plan to take back one journal entry.
 type undo struct{ *change }
 
-func (p *Planner) planUndo(ctx context.Context, request plan.Request) (*change, error) {
-	entries, damage := p.options.Journal.Entries()
-	entry, err := choose(entries, request)
-	if err != nil {
-		return nil, errors.Join(err, damage)
+// findEntry comes before connecting, since the entry names the context.
+func (a undo) findEntry() (err error) {
+	request := &a.preview.Request
+	entries, damage := a.planner.options.Journal.Entries()
+	if a.entry, err = choose(entries, *request); err != nil {
+		return errors.Join(err, damage)
 	}
-	c, err := p.connect(ctx, entry.Context)
-	if err != nil {
-		return nil, err
-	}
-	latest := request.Entry == ""
-	request.Context, request.Entry = entry.Context, entry.ID
-	a := undo{p.newChange(c, request, entry.Object)}
-	a.entry = entry
-	a.preview.Title = fmt.Sprintf("Undo %s of %s %s (%s, %s)", entry.Action, entry.Object.Kind, entry.Object.Path(), entry.Summary, entry.Time.Format("2006-01-02 15:04:05Z"))
-	if latest && damage != nil {
+	if request.Entry == "" && damage != nil {
 		a.warn("This may not be the latest action, because part of the journal cannot be read: %v", damage)
 	}
+	request.Context, request.Entry = a.entry.Context, a.entry.ID
+	return nil
+}
+
+func (a undo) plan(ctx context.Context) error {
+	entry := a.entry
+	a.preview.Object = entry.Object
+	a.preview.Title = fmt.Sprintf("Undo %s of %s %s (%s, %s)", entry.Action, entry.Object.Kind, entry.Object.Path(), entry.Summary, entry.Time.Format("2006-01-02 15:04:05Z"))
 	switch {
 	case entry.State == journal.Undone:
 		a.preview.Refusal = "This action has already been undone."
 	case !entry.Undoable():
 		a.preview.Refusal = "This action changed nothing, so there is nothing to undo."
 	case entry.Rollback != nil:
-		return a.change, a.rollForward(ctx)
+		return a.rollForward(ctx)
 	case entry.Pin != nil:
-		err = a.unpin(ctx)
+		return a.unpin(ctx)
 	default:
-		err = a.restoreExport(ctx)
+		return a.restoreExport(ctx)
 	}
-	a.preview.Equivalent = a.equivalent()
-	return a.change, err
+	return nil
+}
+
+// original reads the entry's workload, which must be of one of some kinds. It returns nil if that is gone, or on an error.
+func (a undo) original(ctx context.Context, known []string) (*object, error) {
+	ref := a.entry.Object
+	if !slices.Contains(known, ref.Kind) {
+		return nil, a.unknownKind()
+	}
+	o, err := a.client.object(ctx, endpoints[ref.Kind], keyOf(ref))
+	if apierrors.IsNotFound(err) || err == nil && string(o.UID) != ref.UID {
+		a.gone()
+		return nil, nil
+	}
+	return o, err
+}
+
+func (a undo) unknownKind() error {
+	return fmt.Errorf("entry %s is about a %s of %s, which this release does not know", a.entry.ID, a.entry.Object.Kind, a.entry.Object.Group)
 }
 
 // Undoable is that of plan.Planner.
@@ -118,17 +135,18 @@ func (a undo) cannot(why string) {
 
 func (a undo) unpin(ctx context.Context) error {
 	pin := a.entry.Pin
-	w, err := a.client.workload(ctx, a.entry.Object.Kind, keyOf(a.entry.Object))
-	if apierrors.IsNotFound(err) || err == nil && string(w.UID) != a.entry.Object.UID {
-		a.gone()
-		return nil
-	} else if err != nil {
+	o, err := a.original(ctx, pinnable)
+	if o == nil {
+		return err
+	}
+	w, err := workloadOf(o)
+	if err != nil {
 		return err
 	}
 	if len(pin.DeletedPods) > 0 {
 		a.warn("Undo cannot bring back the Pending pods that were deleted: %s.", words.List(pin.DeletedPods))
 	}
-	now := placementOf(&w.template.Spec)
+	now := placementOf(&w.spec.Template.Spec)
 	restored, edited := revert(pin, now)
 	if len(edited) > 0 {
 		a.preview.Refusal = fmt.Sprintf("Somebody has changed %s of %s since, and undo would overwrite that.", strings.Join(edited, " and "), w)
@@ -143,32 +161,24 @@ func (a undo) unpin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.writes = []*write{placementWrite(w, now, restored, partitionEdit{unset: pin.SetPartition && w.hasOnlyPartitionZero()})}
-	a.basis, a.preview.Restarts = w.basis(), restarts(w, pods)
+	a.only(placementWrite(w, now, restored, partitionEdit{unset: pin.SetPartition && w.hasOnlyPartitionZero()}), "Restored the placement of "+w.String()+".")
+	a.preview.Restarts = restarts(w, pods)
 	a.warn("What the pin fixed may come back, and volumes that were made since stay in their zone.")
-	a.warnOfOwners(w.ObjectMeta, false)
-	a.run = func(ctx context.Context, _ func(string)) (string, error) {
-		return "Restored the placement of " + w.String() + ".", a.patchWorkload(ctx, a.writes[0], w)
-	}
+	a.warnOfOwners(o, false)
 	return nil
 }
 
 // hasOnlyPartitionZero allows for the maxUnavailable of 1 that some servers fill in.
 func (w *workload) hasOnlyPartitionZero() bool {
-	if w.set == nil || w.set.Spec.UpdateStrategy.RollingUpdate == nil {
-		return false
-	}
-	unavailable := w.set.Spec.UpdateStrategy.RollingUpdate.MaxUnavailable
-	return w.rollout().Partition == 0 && (unavailable == nil || unavailable.String() == "1")
+	rolling := w.spec.UpdateStrategy.RollingUpdate
+	return rolling != nil && w.rollout().Partition == 0 && (rolling.MaxUnavailable == nil || rolling.MaxUnavailable.String() == "1")
 }
 
 // revert takes a pin's own changes out of a placement, and names those that somebody has edited since.
 func revert(pin *journal.Pin, now journal.Placement) (restored journal.Placement, edited []string) {
 	restored = journal.Placement{NodeSelector: map[string]string{}, Affinity: now.Affinity}
 	maps.Copy(restored.NodeSelector, now.NodeSelector)
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(pin.Before.NodeSelector)), maps.Keys(pin.After.NodeSelector))
-	slices.Sort(keys)
-	for _, key := range slices.Compact(keys) {
+	for _, key := range keysOfBoth(pin.Before.NodeSelector, pin.After.NodeSelector) {
 		before, had := pin.Before.NodeSelector[key]
 		switch after, current := pin.After.NodeSelector[key], now.NodeSelector[key]; {
 		case before == after:
@@ -189,16 +199,16 @@ func revert(pin *journal.Pin, now journal.Placement) (restored journal.Placement
 }
 
 func (a undo) restoreExport(ctx context.Context) error {
-	object := a.entry.Object
-	api, known := kinds.Lookup(object.Group, object.Kind, object.Namespace, object.Name)
+	ref := a.entry.Object
+	api, known := kinds.Lookup(ref.Group, ref.Kind, ref.Namespace, ref.Name)
 	if !known {
-		return fmt.Errorf("entry %s is about a %s of %s, which this release does not know", a.entry.ID, object.Kind, object.Group)
+		return a.unknownKind()
 	}
 	apis, err := a.client.discover(ctx)
 	if err != nil {
 		return err
 	}
-	e, err := a.client.exportIn(ctx, apis, api, keyOf(object))
+	e, err := a.client.exportIn(ctx, apis, api, keyOf(ref))
 	if err != nil {
 		return err
 	}
@@ -219,10 +229,7 @@ func (a undo) unnudge(e *export) {
 	case e.Annotations[nudge.Annotation] != nudge.After:
 		a.preview.Refusal = fmt.Sprintf("Somebody has changed annotation %s since, and undo would overwrite that.", nudge.Annotation)
 	default:
-		a.writes, a.basis = []*write{annotationWrite(e, nudge.Annotation, nudge.After, nudge.Before)}, e.basis()
-		a.run = func(ctx context.Context, _ func(string)) (string, error) {
-			return "Took the nudge off export " + e.key().String() + ".", a.writeExport(ctx, a.writes[0], e)
-		}
+		a.only(annotationWrite(e, nudge.Annotation, nudge.After, nudge.Before), "Took the nudge off export "+e.key().String()+".")
 	}
 }
 
@@ -239,7 +246,7 @@ func (a undo) recreate(e *export, api kinds.Resource) error {
 	}
 	a.warn("Undo cannot restore the export's age, which decides conflicts, or a clusterset IP that was released.")
 	switch {
-	case exists && a.entry.State == journal.Applied && shown(e.manifest) != shown(a.entry.Export):
+	case exists && a.entry.State == journal.Applied && shown(e.manifest()) != shown(a.entry.Export):
 		a.preview.Refusal, a.preview.Advice = "Somebody has changed the export since, and undo would overwrite that.", shown(a.entry.Export)
 	case exists:
 		a.nothingToDo("The export is in place.")
@@ -251,8 +258,7 @@ func (a undo) recreate(e *export, api kinds.Resource) error {
 		if e != nil {
 			a.warn("Finalizer %s still holds the old export. It is waited for, however long that takes, and never removed.", strings.Join(e.Finalizers, ", "))
 		}
-		at := endpoint{api.Info().Group, saved.GroupVersionKind().Version, api.Info().Plural}
-		a.writes = []*write{creation(at, keyOf(a.entry.Object), a.entry.Export)}
+		a.writes = []*write{creation(endpointAt(api, saved.GroupVersionKind().Version), keyOf(a.entry.Object), a.entry.Export)}
 		a.run = func(ctx context.Context, progress func(string)) (string, error) {
 			return a.createOnceGone(ctx, a.writes[0], progress)
 		}
