@@ -1,16 +1,55 @@
 package joins
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/kubectl-fleet/kubectl-fleet/internal/engine"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
-// The Services of a namespace, and those of one name in any.
 var (
-	ServicesIn    = engine.NewIndex(func(s *kinds.Service) []string { return []string{s.Namespace} }, kinds.Services)
+	// ServicesIn files Services under their namespace.
+	ServicesIn = engine.NewIndex(func(s *kinds.Service) []string { return []string{s.Namespace} }, kinds.Services)
+	// WorkloadsIn files workloads under their namespace.
+	WorkloadsIn = engine.NewIndex(func(w *kinds.Workload) []string { return []string{w.Namespace} }, WorkloadResources...)
+
 	servicesNamed = engine.NewIndex(func(s *kinds.Service) []string { return []string{s.Name} }, kinds.Services)
+	servicesAt    = engine.NewIndex(func(s *kinds.Service) []string { return []string{s.ClusterIP} }, kinds.Services)
 )
+
+// ServiceAt returns the Service that has a cluster IP.
+func ServiceAt(c *engine.Cluster, ip string) (key kinds.Key, found bool) {
+	for s := range servicesAt.All(c, ip) {
+		return s.Key, true
+	}
+	return key, false
+}
+
+// ServiceNames returns, in no order, every name for which ServiceOf answers. It is for a person's question, and is not tracked.
+func ServiceNames(c *engine.Cluster) []kinds.Key {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(EndpointsOf(c).Services)), func(key kinds.Key) bool { return ServiceOf(c, key) == nil })
+}
+
+// The Services of the cluster's DNS, as upstream, Helm, RKE2 and OpenShift name them.
+var dnsServices = []kinds.Key{
+	{Namespace: "kube-system", Name: "kube-dns"}, {Namespace: "kube-system", Name: "coredns"},
+	{Namespace: "kube-system", Name: "rke2-coredns-rke2-coredns"}, {Namespace: "openshift-dns", Name: "dns-default"},
+}
+
+// IsClusterDNS reports whether a Service has a name that the cluster's DNS goes by.
+func IsClusterDNS(service kinds.Key) bool { return slices.Contains(dnsServices, service) }
+
+// ClusterDNS returns the Service of the cluster's DNS, or nil if none is seen.
+func ClusterDNS(c *engine.Cluster) *kinds.Service {
+	for _, key := range dnsServices {
+		if s := engine.Get[*kinds.Service](c, kinds.Services, key); s != nil {
+			return s
+		}
+	}
+	return nil
+}
 
 // MostCompared bounds every search for a near miss, so that many broken objects cost no more each than a few.
 const MostCompared = 300

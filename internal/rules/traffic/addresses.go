@@ -43,7 +43,7 @@ func (c caller) changedFrom(call kinds.Call) (before kinds.Call, changed bool) {
 	}
 	// A dead address in every template, such as an absent collector's, must not cost a read for each of the day's rollouts.
 	const boilerplate = 20
-	if !c.recent(health.JustChanged) && joins.TimesNamed(c.j.Cluster, call.Service) > boilerplate {
+	if !c.recent(health.JustChanged) && len(joins.CallersOf(c.j.Cluster, call.Service)) > boilerplate {
 		return before, false
 	}
 	for _, set := range c.earlier() {
@@ -111,7 +111,7 @@ func (c caller) wrongName(call kinds.Call) fault {
 	// A short name may be a host outside the cluster.
 	outside := call.Zone == kinds.ShortName && (settings.DNSPolicy != "" || len(settings.Searches) > 0 ||
 		key.Namespace != c.w.Namespace && joins.ServicesIn.Count(j.Cluster, key.Namespace) == 0)
-	if outside || !j.Known(kinds.Services, key.Namespace) || orphanNamed(j, key) != nil || existed.Of(j.Cluster, key) {
+	if outside || !j.Known(kinds.Services, key.Namespace) || orphanNamed(j, key) != nil || joins.CalleeOf(j.Cluster, key).Deleted {
 		return fault{}
 	}
 	found := fault{Explanation: rule.Explanation{
@@ -160,7 +160,7 @@ func (c caller) meant(call kinds.Call) *kinds.Service {
 			slices.ContainsFunc(c.calls, func(other kinds.Call) bool { return other.Service == s.Key }) {
 			continue
 		}
-		if !joins.IsNamed(j.Cluster, s.Key) || misspelt && len(joins.CallersOf(j.Cluster, missing)) == 1 {
+		if joins.CalleeOf(j.Cluster, s.Key) == (joins.Callee{}) || misspelt && len(joins.CallersOf(j.Cluster, missing)) == 1 {
 			return s
 		}
 	}

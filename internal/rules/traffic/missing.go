@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -17,34 +18,20 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
-// MissingServices finds a Service that has callers, and is gone.
-var MissingServices = &rule.Rule{
-	Name: "missing services", Pane: event.Endpoints, Subjects: joins.Callees, Judge: judgeMissing,
-	Needs: workloadsAndServices, Reasons: []event.Reason{reasons.ServiceMissing},
-}
+var missingWatch = rule.NewStopwatch()
 
-var (
-	// existed is given for a name that we have seen a Service have, for as long as something names it.
-	existed      = rule.NewResult[bool]()
-	missingWatch = rule.NewStopwatch()
-)
-
-func judgeMissing(j *rule.Judgement, key kinds.Key) {
-	if named := joins.IsNamed(j.Cluster, key); !named || j.Has(kinds.Services, key) {
-		existed.Give(j, named)
-		return
-	}
-	callers, failing := calls.Needing(j, key)
-	deleted := existed.Last(j)
-	if len(callers) == 0 || !j.Known(kinds.Services, key.Namespace) || tornDown(j, key.Namespace, callers) {
-		return
-	}
+// judgeMissing finds a Service that has callers, and is gone.
+func judgeMissing(j *rule.Judgement, key kinds.Key, deleted bool) {
 	orphan := orphanNamed(j, key)
 	if orphan == nil && !deleted {
 		return
 	}
+	callers, failing := calls.Needing(j, key)
+	if len(callers) == 0 || !j.Known(kinds.Services, key.Namespace) || tornDown(j, key.Namespace, callers) {
+		return
+	}
 	if _, found := rule.Lookup[*kinds.Service](j, kinds.Services, key); found != rule.Absent ||
-		deleted && !j.Alarmed(reasons.ServiceMissing) && j.Settles(missingWatch, health.Blip, "Service "+key.String()+" has only just been deleted") {
+		deleted && !j.Alarmed(reasons.ServiceMissing) && j.Branch(reasons.ServiceMissing).Settles(missingWatch, health.Blip, "Service "+key.String()+" has only just been deleted") {
 		return
 	}
 	f := event.Finding{Reason: reasons.ServiceMissing, Severity: event.Critical, Object: kinds.Services.Ref(&kinds.Meta{Key: key}), Related: calls.Related(callers)}
@@ -57,8 +44,8 @@ func judgeMissing(j *rule.Judgement, key kinds.Key) {
 	if deleted {
 		t.Evidence = append(t.Evidence, "It was deleted while we watched.")
 	}
-	why := rule.FirstOf(func() rule.Explanation { return fullQuota(j, key.Namespace) }, func() rule.Explanation { return rule.Explanation{Cause: causes.ServiceDeleted} })
-	why.Lasting = why.Lasting || deleted
+	why := fullQuota(j, key.Namespace)
+	why.Cause, why.Lasting = cmp.Or(why.Cause, causes.ServiceDeleted), why.Lasting || deleted
 	var began kinds.Time
 	var wanted int
 	if orphan != nil {
@@ -77,8 +64,7 @@ func judgeMissing(j *rule.Judgement, key kinds.Key) {
 
 // tornDown reports whether a namespace is being deleted, with all the callers in it.
 func tornDown(j *rule.Judgement, namespace string, callers []joins.Caller) bool {
-	object := rule.Get[*kinds.Namespace](j.Cluster, kinds.Namespaces, rule.Named(namespace))
-	return object != nil && object.Deleting() && !slices.ContainsFunc(callers, func(c joins.Caller) bool { return c.Workload.Namespace != namespace })
+	return health.NamespaceGoes(j, namespace) && !slices.ContainsFunc(callers, func(c joins.Caller) bool { return c.Workload.Namespace != namespace })
 }
 
 // orphanNamed returns the workload that has a missing Service's name, if it wants pods and no Service selects them.

@@ -17,19 +17,6 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
-var (
-	// InboundPolicies finds a Service that its routes or callers may not reach.
-	InboundPolicies = &rule.Rule{
-		Name: "inbound policies", Pane: event.Endpoints, Subjects: joins.Callees, Judge: judgeInbound,
-		Needs: append([]kinds.Resource{kinds.NetworkPolicies}, workloadsAndServices...), Reasons: []event.Reason{reasons.TrafficDenied},
-	}
-	// DNSPolicies finds policies that keep pods from looking up names.
-	DNSPolicies = &rule.Rule{
-		Name: "DNS policies", Pane: event.Endpoints, Subjects: calls.PolicyNamespaces, Judge: judgeDNS,
-		Needs: InboundPolicies.Needs, Reasons: InboundPolicies.Reasons,
-	}
-)
-
 // denial is the flows that one finding is about. All are denied.
 type denial struct {
 	verdicts []calls.Verdict
@@ -60,8 +47,14 @@ func (d *denial) addCall(j *rule.Judgement, caller joins.Caller, direction kinds
 	}
 }
 
-func judgeInbound(j *rule.Judgement, key kinds.Key) {
-	if !joins.IsNamed(j.Cluster, key) || !joins.HasPolicies(j.Cluster) || !j.Has(kinds.Services, key) {
+// judgeInbound finds a Service that its routes or callers may not reach.
+func judgeInbound(j *rule.Judgement, key kinds.Key, routed bool) {
+	if !j.Branch(reasons.TrafficDenied).Sees(key.Namespace, kinds.NetworkPolicies) {
+		return
+	}
+	// A route's requests can also be denied where they leave its controller.
+	guarded := joins.PoliciesIn.Count(j.Cluster, kinds.Key{Namespace: key.Namespace}) > 0
+	if !guarded && (!routed || !joins.HasPolicies(j.Cluster)) {
 		return
 	}
 	var d denial
@@ -75,7 +68,7 @@ func judgeInbound(j *rule.Judgement, key kinds.Key) {
 			flows++
 		}
 	}
-	if joins.PoliciesIn.Count(j.Cluster, kinds.Key{Namespace: key.Namespace}) > 0 {
+	if guarded {
 		for _, caller := range joins.CallersOf(j.Cluster, key) {
 			d.addCall(j, caller, kinds.Inbound)
 			if !slices.ContainsFunc(d.verdicts, func(v calls.Verdict) bool { return v.From == caller.Workload }) {
@@ -96,7 +89,7 @@ func judgeInbound(j *rule.Judgement, key kinds.Key) {
 }
 
 func (c caller) judgeOutbound() {
-	if !c.j.Branch(reasons.TrafficDenied).Sees(c.w.Namespace, kinds.NetworkPolicies) || c.j.Failing() || !joins.HasPolicies(c.j.Cluster) {
+	if !c.j.Branch(reasons.TrafficDenied).Sees(c.w.Namespace, kinds.NetworkPolicies) || c.j.Failing() || joins.PoliciesIn.Count(c.j.Cluster, kinds.Key{Namespace: c.w.Namespace}) == 0 {
 		return
 	}
 	var d denial

@@ -3,11 +3,34 @@
 package traffic
 
 import (
+	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/calls"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/joins"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/rule"
 )
 
 // Rules are those of requests between workloads, in no order.
-var Rules = []*rule.Rule{MissingServices, Templates, InboundPolicies, DNSPolicies}
+var Rules = []*rule.Rule{{
+	Name: "callees", Pane: event.Endpoints, Subjects: joins.Callees, Judge: judgeCallee,
+	Needs: workloadsAndServices, Reasons: []event.Reason{reasons.ServiceMissing, reasons.TrafficDenied},
+}, {
+	Name: "callers", Pane: event.Endpoints, Subjects: calls.Callers, Judge: judgeCaller, Requires: []event.Reason{reasons.ServiceMissing},
+	Needs: workloadsAndServices, Reasons: []event.Reason{reasons.CallBroken, reasons.TrafficDenied},
+}, {
+	Name: "DNS policies", Pane: event.Endpoints, Subjects: calls.PolicyNamespaces, Judge: judgeDNS,
+	Needs: append([]kinds.Resource{kinds.NetworkPolicies}, workloadsAndServices...), Reasons: []event.Reason{reasons.TrafficDenied},
+}}
 
 var workloadsAndServices = []kinds.Resource{kinds.Services, kinds.Pods, kinds.Deployments, kinds.StatefulSets, kinds.DaemonSets}
+
+// judgeCallee judges a name that workloads or routes send requests to.
+func judgeCallee(j *rule.Judgement, key kinds.Key) {
+	switch callee, exists := joins.CalleeOf(j.Cluster, key), j.Has(kinds.Services, key); {
+	case exists && (callee.Called || callee.Routed):
+		judgeInbound(j, key, callee.Routed)
+	case callee.Called:
+		judgeMissing(j, key, callee.Deleted)
+	}
+}

@@ -21,12 +21,6 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
-// Templates finds a workload whose own template, or whose own policies, keep it from reaching a Service.
-var Templates = &rule.Rule{
-	Name: "callers", Pane: event.Endpoints, Subjects: calls.Callers, Judge: judgeCaller, Requires: []event.Reason{reasons.ServiceMissing},
-	Needs: workloadsAndServices, Reasons: []event.Reason{reasons.CallBroken, reasons.TrafficDenied},
-}
-
 // caller judges one workload.
 type caller struct {
 	j     *rule.Judgement
@@ -45,6 +39,7 @@ type fault struct {
 	edited []kinds.Time
 }
 
+// judgeCaller finds a workload whose own template, or whose own policies, keep it from reaching a Service.
 func judgeCaller(j *rule.Judgement, key kinds.Key) {
 	var found fault
 	for w := range calls.CallerIndex.All(j.Cluster, key) {
