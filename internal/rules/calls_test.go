@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/engine"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/inventory"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
@@ -95,18 +96,50 @@ func TestTheClustersDNSLeadsTheIncidents(t *testing.T) {
 	}
 }
 
-func TestADeadAddressInEveryTemplateCostsNoReads(t *testing.T) {
-	for callers, wantReads := range map[int]bool{2: true, 100: false} {
+// rolledOutWith is a Deployment that names a Service since a rollout some hours ago, and its two ReplicaSets.
+func rolledOutWith(app string, hoursAgo int, before, now string) []item {
+	template := func(name, service string) *kinds.Workload {
+		call := kinds.Call{Address: kinds.Address{Service: kinds.Key{Namespace: "shop", Name: service}}, Container: "app", Variable: "URL"}
+		return &kinds.Workload{Meta: metaOf("shop", name), Labels: appLabels(app), PodLabels: appLabels(app), Network: kinds.Network{Calls: []kinds.Call{call}}}
+	}
+	w := template(app, now)
+	w.Kind, w.Wanted, w.Actual, w.Ready, w.Updated = "Deployment", 1, 1, 1, 1
+	w.Release = kinds.Release{Name: "2", Selector: appLabels(app), Completed: kinds.TimeOf(epoch.Add(-time.Duration(hoursAgo) * time.Hour))}
+	items := []item{{mainContext, kinds.Deployments, w}, podItem(app+"-0", app, "n1", true)}
+	for i, service := range []string{before, now} {
+		set := template(fmt.Sprint(app, "-", i), service)
+		set.Kind, set.Owner, set.Revision = "ReplicaSet", kinds.Owner{Kind: "Deployment", Name: app}, &kinds.Revision{Number: int64(i + 1)}
+		items = append(items, item{mainContext, kinds.ReplicaSets, set})
+	}
+	return items
+}
+
+func TestAnAddressThatManyShareIsLookedUpForAll(t *testing.T) {
+	const callers = 100
+	for about, c := range map[string]struct {
+		// The first workloads named the Service web before their rollouts, and so did the last.
+		first, last int
+	}{
+		"it is dead in every template, and always was": {0, 0},
+		"one change reached them all":                  {callers, 0},
+		"newer workloads have copied the change":       {callers / 2, 0},
+		"one workload has joined the others":           {0, 1},
+	} {
 		s := newShop()
 		for n := range callers {
-			app := fmt.Sprint("app", n)
-			s.put(item{mainContext, kinds.Deployments, &kinds.Workload{Meta: metaOf("shop", app), Kind: "Deployment", PodLabels: appLabels(app), Wanted: 1, Actual: 1, Ready: 1, Updated: 1,
-				Release: kinds.Release{Name: "4", Selector: appLabels(app), Completed: kinds.TimeOf(epoch.Add(-3 * time.Hour))},
-				Network: kinds.Network{Calls: []kinds.Call{{Address: kinds.Address{Service: kinds.Key{Namespace: "shop", Name: "collector"}}, Container: "app", Variable: "COLLECTOR"}}},
-			}})
+			before := "collector"
+			if n < c.first || n >= callers-c.last {
+				before = "web"
+			}
+			s.put(rolledOutWith(fmt.Sprintf("app%03d", n), 20-n/6, before, "collector")...)
 		}
-		if s.pass(time.Second); s.fetches > 0 != wantReads {
-			t.Errorf("%d callers caused %d reads", callers, s.fetches)
+		s.pass(30 * time.Second)
+		if open := s.open(reasons.CallBroken); len(open) != c.first+c.last {
+			t.Errorf("%s: %d findings", about, len(open))
+		}
+		// Each witness is read once, and refreshed twice in that time.
+		if c.first+c.last == 0 && s.fetches > 2*3 {
+			t.Errorf("%s: %d reads", about, s.fetches)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package traffic
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -36,16 +37,48 @@ func (c caller) wrongAddress() (found fault) {
 	return found
 }
 
-// changedFrom returns the address that a recent rollout replaced with this one, if that address works.
-func (c caller) changedFrom(call kinds.Call) (before kinds.Call, changed bool) {
-	if !c.recent(event.DefaultChronic) {
-		return before, false
+// witnesses are, of the Deployments that name an address and have earlier templates, the first and the last to be rolled out.
+// A change that reached many shows in the first, and a workload that has joined the others in the last.
+var witnesses = (&joins.Digest[kinds.Address, *kinds.Workload]{
+	KeysOf: func(w *kinds.Workload) (addresses []kinds.Address) {
+		if hasHistory(w) && w.Wanted > 0 {
+			for _, call := range w.Network.Calls {
+				addresses = append(addresses, call.Address)
+			}
+		}
+		return addresses
+	},
+	Select: func(_ *rule.Cluster, callers iter.Seq[*kinds.Workload]) []*kinds.Workload {
+		all := slices.Collect(callers)
+		return []*kinds.Workload{slices.MinFunc(all, byRollout), slices.MaxFunc(all, byRollout)}
+	},
+	Affects: func(ends []*kinds.Workload, w *kinds.Workload) bool {
+		return byRollout(w, ends[0]) <= 0 || byRollout(w, ends[1]) >= 0
+	},
+}).Over(kinds.Deployments)
+
+func byRollout(a, b *kinds.Workload) int {
+	return cmp.Or(cmp.Compare(rolledOut(a), rolledOut(b)), a.Compare(b.Key))
+}
+
+// changedFrom returns the address that a rollout of the last day replaced with this one, if that address works.
+// A dead address in every template, such as an absent collector's, must not cost a read for each of the day's
+// rollouts. So after its first hour, a rollout is looked up only if a witness shows such a change.
+func (c caller) changedFrom(call kinds.Call) *kinds.Call {
+	showsChange := func(w *kinds.Workload) bool {
+		witness := caller{c.j, w, w.Network.Calls}
+		return !health.Lasted(c.j, rolledOut(w), event.DefaultChronic) && slices.ContainsFunc(witness.calls, func(theirs kinds.Call) bool {
+			return theirs.Address == call.Address && witness.replaced(theirs) != nil
+		})
 	}
-	// A dead address in every template, such as an absent collector's, must not cost a read for each of the day's rollouts.
-	const boilerplate = 20
-	if !c.recent(health.JustChanged) && len(joins.CallersOf(c.j.Cluster, call.Service)) > boilerplate {
-		return before, false
+	if c.recent(health.JustChanged) || c.recent(event.DefaultChronic) && slices.ContainsFunc(witnesses.Of(c.j.Cluster, call.Address), showsChange) {
+		return c.replaced(call)
 	}
+	return nil
+}
+
+// replaced looks for that address in the workload's earlier templates.
+func (c caller) replaced(call kinds.Call) *kinds.Call {
 	for _, set := range c.earlier() {
 		if slices.Contains(set.Network.Calls, call) {
 			continue
@@ -54,11 +87,11 @@ func (c caller) changedFrom(call kinds.Call) (before kinds.Call, changed bool) {
 			return old.Container == call.Container && old.Variable == call.Variable && !slices.Contains(c.calls, old) && c.works(old)
 		})
 		if at >= 0 {
-			return set.Network.Calls[at], true
+			return &set.Network.Calls[at]
 		}
 		break
 	}
-	return before, false
+	return nil
 }
 
 // address leaves out the caller's own namespace.
@@ -77,10 +110,9 @@ func (c caller) wrongPort(call kinds.Call, s *kinds.Service) fault {
 		Advice:  "Name one of the Service's own ports, or give the Service that port.",
 	}}
 	isCalled := func(p kinds.Port) bool { return p.Port == call.Port }
-	before, changed := c.changedFrom(call)
-	switch {
-	case changed:
-		found.proved, found.Evidence = true, []string{"Before a rollout it named " + c.address(before) + "."}
+	switch before := c.changedFrom(call); {
+	case before != nil:
+		found.proved, found.Evidence = true, []string{"Before a rollout it named " + c.address(*before) + "."}
 	case slices.ContainsFunc(joins.ServiceOf(j.Cluster, s.Key).History.FormerPorts, isCalled):
 		found.proved, found.Evidence = true, []string{"The Service had that port until it was edited."}
 	case c.fails(call):
@@ -89,7 +121,7 @@ func (c caller) wrongPort(call kinds.Call, s *kinds.Service) fault {
 		return fault{}
 	case slices.ContainsFunc(s.Ports, func(p kinds.Port) bool { return p.Target == call.Port }), c.declares(s, call.Port):
 		found.Evidence = []string{fmt.Sprintf("%d is the port of the Service's pods, and not of the Service.", call.Port)}
-	case health.JustEdited(j, &s.Meta, s.Edited) && s.Edited.At > c.rolledOut(), j.Alarmed(reasons.CallBroken):
+	case health.JustEdited(j, &s.Meta, s.Edited) && s.Edited.At > rolledOut(c.w), j.Alarmed(reasons.CallBroken):
 		found.Evidence = []string{"The Service was edited after this workload's last rollout."}
 	default:
 		return fault{}
@@ -124,9 +156,9 @@ func (c caller) wrongName(call kinds.Call) fault {
 		found.Lasting, found.Advice = true, fmt.Sprintf("It probably means Service %s. Correct the address.", meant.Key)
 		found.Evidence = []string{fmt.Sprintf("Service %s has a like name, and the ports %s.", meant.Key, quote.Ports(meant))}
 	}
-	switch before, changed := c.changedFrom(call); {
-	case changed:
-		found.proved, found.Lasting, found.Evidence = true, true, append(found.Evidence, "Before a rollout it named "+c.address(before)+".")
+	switch before := c.changedFrom(call); {
+	case before != nil:
+		found.proved, found.Lasting, found.Evidence = true, true, append(found.Evidence, "Before a rollout it named "+c.address(*before)+".")
 	case call.Init && c.fails(call):
 		found.proved, found.Evidence = true, append(found.Evidence, "Init container "+call.Container+" does not end.")
 	case call.Init, meant == nil:

@@ -60,11 +60,11 @@ func judgeCaller(j *rule.Judgement, key kinds.Key) {
 
 func (c caller) report(found fault) {
 	j, w := c.j, c.w
-	f := event.Finding{Reason: reasons.CallBroken, Severity: event.Warning, Object: calls.RefOf(w), Since: health.Since(j, append(found.edited, c.rolledOut())...)}
+	f := event.Finding{Reason: reasons.CallBroken, Severity: event.Warning, Object: calls.RefOf(w), Since: health.Since(j, append(found.edited, rolledOut(c.w))...)}
 	found.Explain(&f)
 	c.rate(&f, found.proved)
 	// The rest of a manifest may still be arriving.
-	if !health.Settled(j, j.Local(c.rolledOut())) || !found.Lasting && j.InGrace(w.Created) {
+	if !health.Settled(j, j.Local(rolledOut(c.w))) || !found.Lasting && j.InGrace(w.Created) {
 		f.Severity, f.Loss = event.Info, event.Loss{}
 	}
 	j.Alarm(f, found.Tell(rule.Text{Summary: w.Kind + " " + w.String() + " cannot reach what it calls"}), rule.Basis{Resource: pods.WorkloadResource(w.Kind), Key: w.Key})
@@ -85,13 +85,13 @@ func (c caller) rate(f *event.Finding, proved bool) {
 }
 
 // rolledOut is when the template last changed, or later.
-func (c caller) rolledOut() kinds.Time {
-	return cmp.Or(c.w.Release.Completed, c.w.Edited.At, c.w.Changed)
+func rolledOut(w *kinds.Workload) kinds.Time {
+	return cmp.Or(w.Release.Completed, w.Edited.At, w.Changed)
 }
 
 // recent is also true while the finding is open, since time alone mends nothing.
 func (c caller) recent(within time.Duration) bool {
-	return c.j.Alarmed(reasons.CallBroken) || !health.Lasted(c.j, c.rolledOut(), within)
+	return c.j.Alarmed(reasons.CallBroken) || !health.Lasted(c.j, rolledOut(c.w), within)
 }
 
 func (c caller) service(call kinds.Call) *kinds.Service {
@@ -107,9 +107,13 @@ func (c caller) fails(call kinds.Call) bool {
 	return calls.Fails(c.j, joins.Caller{Workload: c.w, Call: call})
 }
 
+func hasHistory(w *kinds.Workload) bool {
+	return w.Kind == "Deployment" && w.Release.Selector != "" && w.Release.Name != "1"
+}
+
 // earlier returns the ReplicaSets of a Deployment's earlier templates, latest first.
 func (c caller) earlier() []*kinds.Workload {
-	if c.w.Kind != "Deployment" || c.w.Release.Selector == "" || c.w.Release.Name == "1" {
+	if !hasHistory(c.w) {
 		return nil
 	}
 	sets, _ := rule.Fetch[*kinds.Workload](c.j, rule.Query{Resource: kinds.ReplicaSets, Namespace: c.w.Namespace, Selector: c.w.Release.Selector, Edition: kinds.Digest(c.w.Release.Name)})
@@ -155,7 +159,7 @@ func (c caller) redefined() fault {
 			evidence = fmt.Sprintf("The definition that loses names Service %s.", settings.Shadowed[lost].Service)
 		}
 		// With no Service lost it is only a suspicion, which ends when the rollout is no longer recent.
-		isNew = isNew && (lost >= 0 || !health.Lasted(c.j, c.rolledOut(), health.JustChanged))
+		isNew = isNew && (lost >= 0 || !health.Lasted(c.j, rolledOut(c.w), health.JustChanged))
 		if !replaced && (isNew || lost >= 0 && len(earlier) == 0) {
 			return fault{Explanation: rule.Explanation{Cause: causes.VariableRedefined, Brief: "variable " + name + " is defined twice", Lasting: true,
 				Because: "its latest rollout defines the variable " + name + " twice, and the last value wins", Evidence: []string{evidence},
