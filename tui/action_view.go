@@ -5,21 +5,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/plan"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/output/preview"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/panes"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
 
-func (a *actionDialog) draw(m *model, under []text.Line) []text.Line {
-	width := m.dialogWidth(110)
-	inner := width - text.Inset
-	question := append([]text.Line{text.Border.Repeat('─', inner)}, text.Head(a.question(m, inner), 4, inner)...)
-	shown, position := a.show(a.body(inner), dialogRows(under)-len(question))
+func (a *actionDialog) draw(m *model, width, height int) (text.Box, []text.Line) {
+	question := append([]text.Line{rule(width)}, text.Head(a.question(m, width), 4, width)...)
+	shown, position := a.show(a.body(width), height-len(question))
 	title := cmp.Or(a.preview.Title, strings.TrimSpace(a.request.Action+" "+a.request.Target.Path()))
-	box := text.Box{Title: text.Bold.Of(title), Position: position}
-	return m.overlay(under, box, text.Indent(slices.Concat(shown, question)), width)
+	return text.Box{Title: text.Bold.Of(title), Position: position}, text.Indent(slices.Concat(shown, question))
 }
 
 // question is the part that stays in sight however the preview scrolls.
@@ -57,7 +56,7 @@ func (a *actionDialog) question(m *model, width int) []text.Line {
 	if a.request.Force {
 		forced = (text.Critical | text.Bold).Of("Forced. ")
 	}
-	if a.group != nil {
+	if a.preview.Members != nil {
 		accepted := slices.DeleteFunc(slices.Clone(a.preview.Members), func(member plan.Preview) bool { return member.Refusal != "" })
 		return text.Cat(forced, text.Bold.Of("Apply to "+words.Count(len(accepted), "object")+"?  "), m.hintAs(keys.Confirm, then)).Wrap(width)
 	}
@@ -77,7 +76,7 @@ func (a *actionDialog) body(width int) []text.Line {
 	if a.err != nil {
 		return text.Stack(head, marked("✖", text.Critical, a.err.Error(), width))
 	}
-	if a.plan == nil && a.group == nil {
+	if a.planned == nil {
 		return head
 	}
 	p := a.preview
@@ -140,4 +139,33 @@ func (a *actionDialog) choices(width int) []text.Line {
 			[]text.Line{radio(!a.request.Nudge, "Re-create"), text.Soft.Of("delete the export, and create it again")})
 	}
 	return text.Table(rows, width)
+}
+
+func (a *actionDialog) footer(m *model) text.Line {
+	switch a.stage {
+	case planning:
+		return panes.Hint("esc", "cancel")
+	case typingZone:
+		return m.hintLine(nil, panes.Hint("enter", "preview"), panes.Hint("esc", "back"))
+	case typingContext:
+		return m.hintLine(nil, panes.Hint("enter", "apply"), panes.Hint("↑/↓", "scroll"), panes.Hint("esc", "back"))
+	}
+	var hints []text.Line
+	when := func(offered bool, hint text.Line) {
+		if offered {
+			hints = append(hints, hint)
+		}
+	}
+	when(a.appliable(), m.hint(keys.Confirm))
+	when(a.forceable(), m.hint(keys.Force))
+	if len(a.targets) > 1 {
+		hints = append(hints, m.hintAs(keys.Widen, a.targets[a.wider()].label))
+	}
+	when(len(a.preview.Zones) > 1, m.hintAs(keys.NextChoice, "next zone"))
+	when(a.preview.CanNudge && a.request.Nudge, m.hintAs(keys.NextChoice, "re-create instead"))
+	when(a.preview.CanNudge && !a.request.Nudge, m.hintAs(keys.NextChoice, "nudge instead"))
+	when(a.request.Action == event.PinZone && !a.isGroup(), m.hint(keys.TypeZone))
+	when(true, m.moveHint("scroll"))
+	when(a.copyable() != "", m.hint(keys.CopyCommand))
+	return m.hintLine(hints, panes.Hint("esc", "cancel"))
 }

@@ -3,7 +3,6 @@ package tui
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -22,35 +21,41 @@ var lookBacks = []time.Duration{time.Hour, 12 * time.Hour, 7 * 24 * time.Hour}
 
 // changeList is the dialog of what changed in the fleet, or in the context and namespace in scope.
 type changeList struct {
-	window
+	dialog
 	lookBack int
-	// asked numbers the reads, so that a slow one cannot replace a later one.
-	asked int
 	// log is nil until the answer has come.
 	log    *event.Changelog
 	filter string
 	shown  []event.Change
 }
 
-func needsChanges(m *model) string {
+func (m *model) needsChanges() string {
 	return cmp.Or(unless(m.player.timeline == nil, "A recording holds only the changes that its findings list"), unless(m.options.Changes != nil, "There is no cluster to ask here"))
 }
 
 func (m *model) openChanges() tea.Cmd {
 	l := &changeList{}
+	l.dialog = dialog{width: 160, toggle: keys.Changes,
+		passes: []keys.Name{keys.Service, keys.Pods, keys.Logs, keys.Describe, keys.Open, keys.Note, keys.Help},
+		own: map[keys.Name]func() tea.Cmd{
+			keys.NextPane:  func() tea.Cmd { return l.read(m, l.further()) },
+			keys.Reconnect: func() tea.Cmd { return l.read(m, l.lookBack) },
+			keys.Filter:    func() tea.Cmd { return m.openSearch("/", l.filter, func(filter string) { l.narrow(m, filter) }) },
+			keys.Details:   m.runner(keys.Describe),
+		}}
 	m.open(l)
-	return l.read(m)
+	return l.read(m, 0)
 }
 
-func (l *changeList) read(m *model) tea.Cmd {
-	l.log, l.shown, l.asked = nil, nil, l.asked+1
-	changes, since, asked := m.options.Changes, m.scene.Now.Add(-lookBacks[l.lookBack]), l.asked
-	question := func(ctx context.Context) (event.Changelog, error) { return changes(ctx, since), nil }
-	return ask(m, question, func(m *model, log event.Changelog, _ error) tea.Cmd {
-		if asked == l.asked {
-			l.log = &log
-			l.narrow(m, l.filter)
-		}
+func (l *changeList) further() int { return (l.lookBack + 1) % len(lookBacks) }
+
+func (l *changeList) read(m *model, lookBack int) tea.Cmd {
+	l.log, l.shown, l.lookBack = nil, nil, lookBack
+	since := m.scene.Now.Add(-lookBacks[lookBack])
+	question := func(ctx context.Context) (event.Changelog, error) { return m.options.Changes(ctx, since), nil }
+	return askFor(m, &l.dialog, question, func(log event.Changelog, _ error) tea.Cmd {
+		l.log = &log
+		l.narrow(m, l.filter)
 		return nil
 	})
 }
@@ -61,10 +66,9 @@ func (l *changeList) narrow(m *model, filter string) {
 	}
 	query := match.Parse(filter)
 	l.shown = slices.DeleteFunc(slices.Clone(l.log.Changes), func(c event.Change) bool {
-		misses := func(w match.Word) bool {
-			return w.Excludes() == (w.InName(c.Object.Path()) || w.InName(m.scene.Name(c.Context)) || w.InProse(c.Object.Kind+" "+c.Manager+" "+c.Tell("")))
-		}
-		return !m.scope.Reaches(c.Context, c.Object) || slices.ContainsFunc(query, misses)
+		return !m.scope.Reaches(c.Context, c.Object) || !query.Admits(func(w match.Word) bool {
+			return w.InName(c.Object.Path()) || w.InName(m.scene.Name(c.Context)) || w.InProse(c.Object.Kind+" "+c.Manager+" "+c.Tell(""))
+		})
 	})
 }
 
@@ -73,56 +77,30 @@ func (l *changeList) subject(*model) panes.Subject {
 		return panes.Subject{}
 	}
 	change := l.shown[min(l.at, len(l.shown)-1)]
-	return panes.Subject{Row: panes.Row{Cluster: change.Context, Object: change.Object}}
+	return panes.About(change.Context, change.Object)
 }
 
-func (l *changeList) press(m *model, key tea.KeyPressMsg) tea.Cmd {
-	switch name := m.keys.Find(key.String()); {
-	case closes(name, key) || name == keys.Changes:
-		return m.close(l)
-	case l.steer(name):
-	case name == keys.NextPane:
-		l.lookBack = (l.lookBack + 1) % len(lookBacks)
-		return l.read(m)
-	case name == keys.Reconnect:
-		return l.read(m)
-	case name == keys.Filter:
-		return m.open(&prompt{field: newField(l.filter), label: "/", accept: "keep", changed: l.narrow, done: func(*model, string) {}})
-	case name == keys.Details:
-		return m.run(keys.Describe)
-	case slices.Contains([]keys.Name{keys.Service, keys.Pods, keys.Logs, keys.Describe, keys.Open, keys.Note, keys.Help}, name):
-		return m.run(name)
-	}
-	return nil
-}
-
-func (l *changeList) draw(m *model, under []text.Line) []text.Line {
-	width := m.dialogWidth(160)
-	inner, height := width-text.Inset, dialogRows(under)
+func (l *changeList) draw(m *model, width, height int) (text.Box, []text.Line) {
 	box := text.Box{Title: text.Bold.Of("Changes in the last " + words.Span(lookBacks[l.lookBack]))}
 	if l.log == nil {
-		return m.overlay(under, box, text.Indent([]text.Line{text.Accent.Of("… reading")}), width)
+		return box, text.Indent(reading.Wrap(width))
 	}
 	if hidden := len(l.log.Changes) - len(l.shown); hidden > 0 {
 		box.Aside = text.Accent.Ofn("%d filtered out", hidden)
 	}
-	body := text.Indent(text.Head(m.scene.Unread(l.log.Unread, inner), height/4, inner))
+	body := text.Indent(text.Head(m.scene.Unread(l.log.Unread, width), height/4, width))
 	if len(l.shown) == 0 {
-		return m.overlay(under, box, append(body, text.Soft.Of(" No change was seen.")), width)
+		return box, append(body, text.Soft.Of(" No change was seen."))
 	}
 	// The selected change is told whole below, since a row may cut it.
 	const told = 2
-	rows := height - len(body) - told - 2
-	first, last := l.around(len(l.shown), rows)
-	for i, line := range m.scene.ChangeTable(l.shown[first:last], inner) {
-		body = append(body, text.Row(line, inner, i > 0 && first+i-1 == l.at))
-	}
-	body = append(body, text.Indent(append([]text.Line{text.Border.Repeat('─', inner)}, text.Pad(text.Head(m.scene.Change(l.shown[l.at]).Wrap(inner), told, inner), told)...))...)
-	box.Position = text.Soft.Of(fmt.Sprintf("%d/%d", l.at+1, len(l.shown)))
-	return m.overlay(under, box, body, width)
+	first, last := l.around(len(l.shown), height-len(body)-told-2)
+	box.Position = l.position(len(l.shown))
+	return box, slices.Concat(body, l.table(m.scene.ChangeTable(l.shown[first:last], width), first, width),
+		inset(m.scene.Change(l.shown[l.at]).Wrap(width), width, told))
 }
 
 func (l *changeList) footer(m *model) text.Line {
-	hints := []text.Line{m.moveHint("select"), m.hint(keys.Filter), m.hintAs(keys.NextPane, "last "+words.Span(lookBacks[(l.lookBack+1)%len(lookBacks)]))}
-	return m.hintLine(slices.Concat(hints, m.hints(keys.Describe), m.leads(), []text.Line{m.hintAs(keys.Reconnect, "reload")}), m.hintAs(keys.Back, "close"))
+	hints := []text.Line{m.moveHint("select"), m.hint(keys.Filter), m.hintAs(keys.NextPane, "last "+words.Span(lookBacks[l.further()]))}
+	return m.dialogHints(slices.Concat(hints, m.hints(keys.Describe), m.leads(), []text.Line{m.hintAs(keys.Reconnect, "reload")})...)
 }

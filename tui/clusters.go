@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"fmt"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -15,64 +14,54 @@ import (
 
 // clusters is the dialog that tells how well each cluster is seen.
 type clusters struct {
-	window
-	// shown holds the contexts as last drawn.
-	shown []string
+	dialog
+	// shown is as last drawn.
+	shown []*event.Cluster
 }
 
-func (m *model) openClusters() tea.Cmd { return m.open(&clusters{}) }
+func (m *model) openClusters() tea.Cmd {
+	c := &clusters{}
+	c.dialog = dialog{width: 120, toggle: keys.Clusters, passes: []keys.Name{keys.Login, keys.Reconnect, keys.Undo, keys.Help},
+		own: map[keys.Name]func() tea.Cmd{
+			keys.Details: func() tea.Cmd { return c.details(m) },
+			keys.Filter: do(func() {
+				m.close()
+				m.narrow(panes.Scope{Context: c.subject(m).Cluster})
+			}),
+		}}
+	return m.open(c)
+}
 
 func (c *clusters) subject(*model) panes.Subject {
 	if len(c.shown) == 0 {
 		return panes.Subject{}
 	}
-	return panes.Subject{Row: panes.Row{Cluster: c.shown[min(c.at, len(c.shown)-1)]}}
+	return panes.About(c.shown[min(c.at, len(c.shown)-1)].Context, event.Ref{})
 }
 
-func (c *clusters) press(m *model, key tea.KeyPressMsg) tea.Cmd {
-	switch name, context := m.keys.Find(key.String()), c.subject(m).Cluster; {
-	case closes(name, key) || name == keys.Clusters:
-		return m.close(c)
-	case c.steer(name), context == "":
-	case name == keys.Details:
-		return m.open(&pager{title: m.scene.Context(context), width: 120, toggle: keys.Details, body: func(m *model, width int) []text.Line {
-			return m.scene.Detail(c.subject(m), width)
-		}})
-	case name == keys.Filter:
-		m.close(c)
-		m.narrow(panes.Scope{Context: context})
-	case name == keys.Login || name == keys.Reconnect || name == keys.Undo || name == keys.Help:
-		return m.run(name)
+func (c *clusters) details(m *model) tea.Cmd {
+	u := c.subject(m)
+	if u.Cluster == "" {
+		return nil
 	}
-	return nil
+	return m.open(newPager(m.scene.Context(u.Cluster), 120, keys.Details, func(width int) []text.Line { return m.scene.Detail(u, width) }))
 }
 
-func (c *clusters) draw(m *model, under []text.Line) []text.Line {
-	all, selected := m.scene.ClustersWorstFirst(), c.subject(m).Cluster
-	c.shown = c.shown[:0]
-	for _, cluster := range all {
-		c.shown = append(c.shown, cluster.Context)
+func (c *clusters) draw(m *model, width, height int) (text.Box, []text.Line) {
+	selected := c.subject(m).Cluster
+	c.shown = m.scene.ClustersWorstFirst()
+	c.at = max(0, slices.IndexFunc(c.shown, func(cluster *event.Cluster) bool { return cluster.Context == selected }))
+	table := m.scene.ClusterTable(c.shown, width)
+	body := append(text.Indent(table[:1]), c.pick(table[1:], width, min(len(c.shown), height-2-max(3, height/3)))...)
+	if len(c.shown) > 0 {
+		body = append(body, inset(m.scene.Connection(c.shown[c.at], width), width, min(height-len(body)-1, 12))...)
 	}
-	c.at = max(0, slices.Index(c.shown, selected))
-
-	width := m.dialogWidth(120)
-	inner, room := width-text.Inset, dialogRows(under)
-	table := m.scene.ClusterTable(all, inner)
-	listed := min(len(all), room-2-max(3, room/3))
-	body := append(text.Indent(table[:1]), c.pick(table[1:], inner, listed)...)
-	if len(all) > 0 {
-		height := min(room-len(body)-1, 12)
-		about := text.Pad(text.Head(m.scene.Connection(all[c.at], inner), height, inner), height)
-		body = append(body, text.Indent(append([]text.Line{text.Border.Repeat('─', inner)}, about...))...)
-	}
-	position := text.Soft.Of(fmt.Sprintf("%d/%d", min(c.at+1, len(all)), len(all)))
-	return m.overlay(under, text.Box{Title: text.Bold.Of("Clusters"), Position: position}, body, width)
+	return text.Box{Title: text.Bold.Of("Clusters"), Position: c.position(len(c.shown))}, body
 }
 
 func (c *clusters) footer(m *model) text.Line {
-	hints := slices.Concat([]text.Line{m.moveHint("select")}, m.hints(keys.Login, keys.Reconnect, keys.Details),
-		[]text.Line{m.hintAs(keys.Filter, "show only this")})
-	return m.hintLine(hints, m.hintAs(keys.Back, "close"))
+	return m.dialogHints(slices.Concat([]text.Line{m.moveHint("select")}, m.hints(keys.Login, keys.Reconnect, keys.Details),
+		[]text.Line{m.hintAs(keys.Filter, "show only this")})...)
 }
 
 // lost lists the contexts in one of some states, the subject's first.
@@ -92,20 +81,20 @@ func (m *model) lost(states ...event.State) []string {
 	return contexts
 }
 
-func cannotLogin(m *model) string {
+func (m *model) cannotLogin() string {
 	return unless(m.options.Login != nil && len(m.lost(event.LoginNeeded)) > 0, "No cluster needs a login")
 }
 
-func cannotReconnect(m *model) string {
+func (m *model) cannotReconnect() string {
 	return unless(m.options.Reconnect != nil && len(m.lost(event.Unreachable, event.Stale, event.Partial)) > 0, "No connection is lost")
 }
 
 func (m *model) reconnect() tea.Cmd {
-	contexts, reconnect := m.lost(event.Unreachable, event.Stale, event.Partial), m.options.Reconnect
+	contexts := m.lost(event.Unreachable, event.Stale, event.Partial)
 	m.say(text.Soft.Of("Retrying " + words.Count(len(contexts), "cluster")))
 	return func() tea.Msg {
 		for _, context := range contexts {
-			reconnect(context)
+			m.options.Reconnect(context)
 		}
 		return nil
 	}

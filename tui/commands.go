@@ -2,7 +2,6 @@ package tui
 
 import (
 	"cmp"
-	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -13,108 +12,102 @@ import (
 
 // command is what a binding does on the main screen.
 type command struct {
-	run func(*model) tea.Cmd
+	run func() tea.Cmd
 	// unavailable says why the command cannot run now. It is nil or returns "" when it can.
-	unavailable func(*model) string
+	unavailable func() string
 }
 
-func do(change func(*model)) command {
-	return command{run: func(m *model) tea.Cmd { change(m); return nil }}
-}
-
-func (m *model) command(name keys.Name) (command, bool) {
-	for _, find := range []func(keys.Name) (command, bool){moveCommand, lookCommand, actCommand, replayCommand} {
-		if c, found := find(name); found {
-			return c, true
-		}
+// do is the run of a command that starts no work.
+func do(change func()) func() tea.Cmd {
+	return func() tea.Cmd {
+		change()
+		return nil
 	}
-	return command{}, false
+}
+
+func (m *model) newCommands() map[keys.Name]command {
+	commands := map[keys.Name]command{
+		keys.Left:         {run: do(func() { m.cursor().Column-- })},
+		keys.Right:        {run: do(func() { m.cursor().Column++ })},
+		keys.NextPane:     {run: do(func() { m.cycle(1) })},
+		keys.PreviousPane: {run: do(func() { m.cycle(-1) })},
+
+		keys.Details:  {m.openDetails, m.needsRow},
+		keys.Incident: {do(m.nextIncident), m.needsIncident},
+		keys.Filter:   {run: m.openFilter},
+		keys.Back:     {run: do(m.back)},
+		keys.Zoom:     {run: do(func() { m.zoomed = !m.zoomed })},
+		keys.Sort:     {run: do(m.nextOrder)},
+		keys.Clusters: {run: m.openClusters},
+		keys.Activity: {run: m.openActivity},
+		keys.Service:  {run: m.openService},
+		keys.Pods:     {m.openPods, m.needsPods},
+		keys.Logs:     {m.openLogs, m.needsLogs},
+		keys.Changes:  {m.openChanges, m.needsChanges},
+		keys.WhatIf:   {m.openWhatIf, m.needsWhatIf},
+		keys.Mutes:    {m.openMutes, m.needsMutes},
+		keys.Palette:  {run: m.openPalette},
+		keys.Help:     {run: m.openHelp},
+		keys.Quit:     {run: m.quit},
+
+		keys.PinZone:   m.remedy(event.PinZone, "To pin a zone, select a pod, a claim, a workload or its Service"),
+		keys.ReExport:  m.remedy(event.ReExport, "To re-export, select an export in Exports"),
+		keys.Rollback:  m.remedy(event.Rollback, "To roll back, select a finding that a rollout is known to have caused"),
+		keys.Undo:      {m.undo, m.cannotUndo},
+		keys.Describe:  {m.describe, func() string { return m.needsCluster(m.options.Describe != nil) }},
+		keys.Open:      {m.openElsewhere, func() string { return m.needsCluster(m.options.Open != nil) }},
+		keys.Copy:      {m.copyFinding, m.needsFinding},
+		keys.CopyCheck: m.copyCommand("check", "the command", func(f *event.Finding) string { return f.Check }),
+		keys.CopyFix:   m.copyCommand("fix", "the fix, which you can read and run", func(f *event.Finding) string { return f.Fix }),
+		keys.Handover:  {run: m.copyHandover},
+		keys.Mute:      {m.toggleMute, m.needsFinding},
+		keys.Note:      {m.openNote, m.needsRecorder},
+		keys.Login:     {m.login, m.cannotLogin},
+		keys.Reconnect: {m.reconnect, m.cannotReconnect},
+	}
+	for i, pane := range event.Panes {
+		commands[keys.Name(pane)] = command{run: do(func() { m.focusOn(i) })}
+	}
+	for _, name := range []keys.Name{keys.Down, keys.Up, keys.PageDown, keys.PageUp, keys.Top, keys.Bottom} {
+		commands[name] = command{run: do(func() {
+			w := window{at: m.row(), page: m.page()}
+			w.steer(name)
+			m.move(w.at)
+		})}
+	}
+	for name, run := range m.replayControls() {
+		commands[name] = m.replayCommand(run, name == keys.Rewind || name == keys.RewindFar)
+	}
+	return commands
+}
+
+func (c command) whyNot() string {
+	if c.unavailable == nil {
+		return ""
+	}
+	return c.unavailable()
 }
 
 func (m *model) available(name keys.Name) bool {
-	c, found := m.command(name)
-	return found && (c.unavailable == nil || c.unavailable(m) == "")
+	c, found := m.commands[name]
+	return found && c.whyNot() == ""
 }
 
 // run carries out a binding, or says why it cannot.
 func (m *model) run(name keys.Name) tea.Cmd {
-	c, found := m.command(name)
+	c, found := m.commands[name]
 	if !found {
 		return nil
 	}
-	if c.unavailable != nil {
-		if why := c.unavailable(m); why != "" {
-			m.say(text.Warning.Of(why))
-			return nil
-		}
+	if why := c.whyNot(); why != "" {
+		m.say(text.Warning.Of(why))
+		return nil
 	}
-	return c.run(m)
+	return c.run()
 }
 
-func moveCommand(name keys.Name) (command, bool) {
-	if pane := slices.Index(event.Panes[:], event.Pane(name)); pane >= 0 {
-		return do(func(m *model) { m.focusOn(pane) }), true
-	}
-	switch name {
-	case keys.Down, keys.Up, keys.PageDown, keys.PageUp, keys.Top, keys.Bottom:
-		return do(func(m *model) {
-			w := window{at: m.row(), page: m.page()}
-			w.steer(name)
-			m.move(w.at)
-		}), true
-	case keys.Left:
-		return do(func(m *model) { m.cursor().Column-- }), true
-	case keys.Right:
-		return do(func(m *model) { m.cursor().Column++ }), true
-	case keys.NextPane:
-		return do(func(m *model) { m.cycle(1) }), true
-	case keys.PreviousPane:
-		return do(func(m *model) { m.cycle(-1) }), true
-	}
-	return command{}, false
-}
-
-func lookCommand(name keys.Name) (command, bool) {
-	c, found := map[keys.Name]command{
-		keys.Details:  {(*model).openDetails, needsRow},
-		keys.Incident: {(*model).nextIncident, needsIncident},
-		keys.Filter:   {run: (*model).openFilter},
-		keys.Back:     do((*model).back),
-		keys.Zoom:     do(func(m *model) { m.zoomed = !m.zoomed }),
-		keys.Sort:     do((*model).nextOrder),
-		keys.Clusters: {run: (*model).openClusters},
-		keys.Activity: {run: (*model).openActivity},
-		keys.Service:  {run: (*model).openService},
-		keys.Pods:     {(*model).openPods, needsPods},
-		keys.Logs:     {(*model).openLogs, needsLogs},
-		keys.Changes:  {(*model).openChanges, needsChanges},
-		keys.WhatIf:   {(*model).openWhatIf, needsWhatIf},
-		keys.Mutes:    {(*model).openMutes, needsMutes},
-		keys.Palette:  {run: (*model).openPalette},
-		keys.Help:     {run: (*model).openHelp},
-		keys.Quit:     {run: (*model).quit},
-	}[name]
-	return c, found
-}
-
-func actCommand(name keys.Name) (command, bool) {
-	c, found := map[keys.Name]command{
-		keys.PinZone:   remedy(event.PinZone),
-		keys.ReExport:  remedy(event.ReExport),
-		keys.Rollback:  remedy(event.Rollback),
-		keys.Undo:      {(*model).undo, cannotUndo},
-		keys.Describe:  {(*model).describe, func(m *model) string { return needsCluster(m, m.options.Describe != nil) }},
-		keys.Open:      {(*model).openElsewhere, func(m *model) string { return needsCluster(m, m.options.Open != nil) }},
-		keys.Copy:      {(*model).copyFinding, needsFinding},
-		keys.CopyCheck: {(*model).copyCheck, needsCheck},
-		keys.CopyFix:   {(*model).copyFix, needsFix},
-		keys.Handover:  {run: (*model).copyHandover},
-		keys.Mute:      {(*model).toggleMute, needsFinding},
-		keys.Note:      {(*model).openNote, needsRecorder},
-		keys.Login:     {(*model).login, cannotLogin},
-		keys.Reconnect: {(*model).reconnect, cannotReconnect},
-	}[name]
-	return c, found
+func (m *model) runner(name keys.Name) func() tea.Cmd {
+	return func() tea.Cmd { return m.run(name) }
 }
 
 // unless returns why when ok is false.
@@ -125,31 +118,21 @@ func unless(ok bool, why string) string {
 	return why
 }
 
-func needsRow(m *model) string { return unless(m.subject().Key() != "", "Nothing is selected") }
+func (m *model) needsRow() string { return unless(m.subject().Key() != "", "Nothing is selected") }
 
-func needsFinding(m *model) string {
+func (m *model) needsFinding() string {
 	return unless(m.subject().Finding != nil, "Select a finding first")
 }
 
-func needsCheck(m *model) string {
-	f := m.subject().Finding
-	return unless(f != nil && f.Check != "", "Select a finding that has a command to check it")
-}
-
-func needsFix(m *model) string {
-	f := m.subject().Finding
-	return unless(f != nil && f.Fix != "", "Select a finding that has a command to fix it")
-}
-
-func needsIncident(m *model) string {
+func (m *model) needsIncident() string {
 	return unless(len(m.listing.Headlines) > 0 || m.scope.Incident != "", "Nothing new is wrong, so there is no incident to select")
 }
 
-func needsRecorder(m *model) string {
+func (m *model) needsRecorder() string {
 	return unless(m.options.Publish != nil, "Notes can be added only to a live view")
 }
 
-func needsCluster(m *model, connected bool) string {
+func (m *model) needsCluster(connected bool) string {
 	context, object := m.subject().Target()
 	return cmp.Or(unless(connected, "There is no cluster to ask here"), unless(context != "" && object.Name != "", "Select an object first"))
 }

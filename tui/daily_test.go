@@ -116,7 +116,7 @@ func TestMistakesInOptionsAreNamed(t *testing.T) {
 
 func TestEveryBindingHasACommand(t *testing.T) {
 	for name := range Bindings() {
-		if c, found := new(model).command(keys.Name(name)); !found || c.run == nil {
+		if c, found := new(model).newCommands()[keys.Name(name)]; !found || c.run == nil {
 			t.Errorf("%s does nothing", name)
 		}
 	}

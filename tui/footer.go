@@ -48,6 +48,15 @@ func (m *model) hintLine(hints []text.Line, last ...text.Line) text.Line {
 	return text.Join(gap, slices.Concat(hints, last)...)
 }
 
+// dialogHints is the footer of a dialog that takes no text.
+func (m *model) dialogHints(hints ...text.Line) text.Line {
+	return m.hintLine(hints, m.hintAs(keys.Back, "close"))
+}
+
+func (m *model) moveHint(label string) text.Line {
+	return panes.Hint(m.keys.Key(keys.Down)+"/"+m.keys.Key(keys.Up), label)
+}
+
 // remedies are the hints for the actions that the subject's finding offers.
 func (m *model) remedies() []text.Line {
 	var hints []text.Line

@@ -19,12 +19,13 @@ import (
 // model is the whole screen's state. Update draws each frame, and View only hands it over.
 type model struct {
 	// ctx ends with the program, and so bounds the work that keys start.
-	ctx     context.Context
-	options Options
-	keys    *keys.Map
-	feed    *feed
-	clock   func() time.Time
-	look    look
+	ctx      context.Context
+	options  Options
+	keys     *keys.Map
+	commands map[keys.Name]command
+	feed     *feed
+	clock    func() time.Time
+	look     look
 
 	// serviceNames is as of the last search.
 	serviceNames []board.ServiceName
@@ -61,9 +62,6 @@ type model struct {
 	wakeAt time.Time
 }
 
-// result is a message from work that a key started. It runs inside Update.
-type result func(*model) tea.Cmd
-
 type wakeMsg time.Time
 
 func newModel(ctx context.Context, options Options, getenv func(string) string) (*model, error) {
@@ -75,6 +73,7 @@ func newModel(ctx context.Context, options Options, getenv func(string) string) 
 		ctx: ctx, options: options, keys: keyMap, feed: newFeed(options.Contexts), clock: time.Now,
 		look: newLook(options, getenv), notices: notices{warnings: slices.Clone(options.Warnings)},
 	}
+	m.commands = m.newCommands()
 	m.mutes = muting{store: cmp.Or(options.Mutes, mutes.InMemory()), overruled: map[string]bool{}}
 	if options.Replay != nil {
 		m.startReplay()
@@ -122,7 +121,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		}
 		return m.play()
 	case result:
-		return msg(m)
+		return msg()
 	case panicMsg:
 		m.panicked = &msg
 		return tea.Quit
@@ -136,7 +135,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		return m.press(msg)
 	case tea.PasteMsg:
 		if field, ok := m.top().(paster); ok {
-			field.paste(m, msg)
+			field.paste(msg)
 		}
 	case tea.MouseWheelMsg:
 		return m.wheel(msg.Mouse())

@@ -12,7 +12,6 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/mutes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
-	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/panes"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
 
@@ -45,7 +44,7 @@ func (m *model) toggleMute() tea.Cmd {
 	f := m.subject().Finding
 	switch covering := m.mutes.store.Covering(f); {
 	case !m.scene.Muted(f):
-		return m.open(&muteDialog{field: newField(""), scopes: m.muteScopes(f)})
+		return m.open(newMuteDialog(m.muteScopes(f)))
 	case len(covering) == 0:
 		m.mutes.overruled[f.ID] = true
 		m.say(text.Soft.Of("Unmuted " + f.Object.Path() + " until you quit; the configuration file mutes it"))
@@ -59,7 +58,7 @@ func (m *model) openMutes() tea.Cmd {
 	return m.pickMute("Mutes; enter lifts one", m.mutes.store.List())
 }
 
-func needsMutes(m *model) string {
+func (m *model) needsMutes() string {
 	return unless(m.mutes.some, "No mute was made with "+m.keys.Key(keys.Mute)+" or the mute command")
 }
 
@@ -67,14 +66,14 @@ func (m *model) pickMute(title string, list []mutes.Mute) tea.Cmd {
 	var choices []choice
 	for _, mute := range list {
 		scope := mute.Scope(m.scene.Name)
-		choices = append(choices, choice{name: "until " + muteEnd(mute.Until), about: strings.TrimSuffix(scope+": "+mute.Comment, ": "), run: func(m *model) tea.Cmd {
+		choices = append(choices, choice{name: "until " + muteEnd(mute.Until), about: strings.TrimSuffix(scope+": "+mute.Comment, ": "), run: func() tea.Cmd {
 			return m.editMutes("Cannot unmute", "Unmuted "+scope, func(store *mutes.Store) error {
 				_, err := store.Lift(mute.ID)
 				return err
 			})
 		}})
 	}
-	return m.openPicker(title, choices)
+	return m.open(newPicker(title, choices))
 }
 
 func muteEnd(until time.Time) string { return until.UTC().Format("Jan 2 15:04Z") }
@@ -83,16 +82,7 @@ func muteEnd(until time.Time) string { return until.UTC().Format("Jan 2 15:04Z")
 func (m *model) editMutes(failure, success string, edit func(*mutes.Store) error) tea.Cmd {
 	done, store := make(chan error, 1), m.mutes.store
 	m.jobs.running.Go(func() { done <- edit(store) })
-	return func() tea.Msg {
-		err := <-done
-		return result(func(m *model) tea.Cmd {
-			if err != nil {
-				return m.complain(failure, err)
-			}
-			m.say(text.Soft.Of(success))
-			return nil
-		})
-	}
+	return func() tea.Msg { return m.report(<-done, text.Soft.Of(success), failure) }
 }
 
 // muteScope is one thing that a mute could cover.
@@ -127,9 +117,14 @@ func (m *model) muteScopes(f *event.Finding) (scopes []muteScope) {
 
 // muteDialog asks what to mute. Its field takes how long, and then a comment.
 type muteDialog struct {
-	window
-	*field
+	menu
 	scopes []muteScope
+}
+
+func newMuteDialog(scopes []muteScope) *muteDialog {
+	d := &muteDialog{scopes: scopes}
+	d.menu = menu{dialog{width: 76}, newField(""), "mute", "cancel", func() {}, d.mute}
+	return d
 }
 
 func (d *muteDialog) terms() (length time.Duration, comment string) {
@@ -142,35 +137,19 @@ func (d *muteDialog) terms() (length time.Duration, comment string) {
 	return cmp.Or(length, mutes.DefaultLength), comment
 }
 
-func (d *muteDialog) press(m *model, key tea.KeyPressMsg) tea.Cmd {
-	switch key.String() {
-	case "esc":
-		return m.close(d)
-	case "down", "tab", "ctrl+n":
-		d.scroll(1)
-	case "up", "shift+tab", "ctrl+p":
-		d.scroll(-1)
-	case "enter":
-		m.close(d)
-		scope := d.scopes[min(d.at, len(d.scopes)-1)]
-		length, comment := d.terms()
-		scope.mute.Comment = comment
-		confirmation := "⊘ Muted " + scope.what + " " + scope.where + " until " + muteEnd(m.clock().Add(length)) + "; " + m.keys.Key(keys.Mutes) + " lists mutes"
-		return m.editMutes("Cannot mute", confirmation, func(store *mutes.Store) error {
-			_, err := store.Add(scope.mute, length)
-			return err
-		})
-	default:
-		d.edit(key)
-	}
-	return nil
+func (d *muteDialog) mute(m *model) tea.Cmd {
+	m.close()
+	scope := d.scopes[min(d.at, len(d.scopes)-1)]
+	length, comment := d.terms()
+	scope.mute.Comment = comment
+	confirmation := "⊘ Muted " + scope.what + " " + scope.where + " until " + muteEnd(m.clock().Add(length)) + "; " + m.keys.Key(keys.Mutes) + " lists mutes"
+	return m.editMutes("Cannot mute", confirmation, func(store *mutes.Store) error {
+		_, err := store.Add(scope.mute, length)
+		return err
+	})
 }
 
-func (d *muteDialog) paste(_ *model, msg tea.PasteMsg) { d.edit(msg) }
-
-func (d *muteDialog) draw(m *model, under []text.Line) []text.Line {
-	width := m.dialogWidth(76)
-	inner := width - text.Inset
+func (d *muteDialog) draw(m *model, width, _ int) (text.Box, []text.Line) {
 	var rows [][]text.Line
 	for _, scope := range d.scopes {
 		rows = append(rows, []text.Line{text.Plain.Of(scope.what), text.Plain.Of(scope.where), text.Soft.Of("covers " + words.Count(scope.covers, "finding") + " now")})
@@ -180,12 +159,8 @@ func (d *muteDialog) draw(m *model, under []text.Line) []text.Line {
 	if comment == "" {
 		terms = text.Cat(terms, text.Faint.Of("; type how long and why, as in: 7d the team knows"))
 	}
-	body := slices.Concat(d.pick(text.Table(rows, inner), inner, len(rows)), []text.Line{nil, text.Cat(text.Accent.Of(" › "), d.line(inner-2)), terms})
+	body := slices.Concat(d.pick(text.Table(rows, width), width, len(rows)), []text.Line{nil, d.entry(width), terms})
 	first := d.scopes[0].mute
 	title := "Mute " + string(first.Reason) + " " + event.Ref{Namespace: first.Namespace, Name: first.Name}.Path()
-	return m.overlay(under, text.Box{Title: text.Bold.Of(title)}, body, width)
-}
-
-func (d *muteDialog) footer(m *model) text.Line {
-	return m.hintLine(nil, panes.Hint("↑/↓", "select"), panes.Hint("enter", "mute"), panes.Hint("esc", "cancel"))
+	return text.Box{Title: text.Bold.Of(title)}, body
 }

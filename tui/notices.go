@@ -30,15 +30,26 @@ func (m *model) say(line text.Line) {
 	m.notices.toast, m.notices.toastEnd = line, m.clock().Add(toastLife)
 }
 
+// report is the message that says how some work has ended. success may be empty.
+func (m *model) report(err error, success text.Line, failure string) tea.Msg {
+	return result(func() tea.Cmd {
+		if err != nil {
+			return m.complain(failure, err)
+		}
+		m.say(success)
+		return nil
+	})
+}
+
 // complain shows an error whole: in the footer if it fits, and else in a dialog.
 func (m *model) complain(what string, err error) tea.Cmd {
 	if line := text.Critical.Of("✖ " + what + ": " + err.Error()); line.Width() < m.width {
 		m.say(line)
 		return nil
 	}
-	return m.open(&pager{title: (text.Critical | text.Bold).Of("✖ " + what), width: 100, body: func(_ *model, width int) []text.Line {
+	return m.open(newPager((text.Critical | text.Bold).Of("✖ "+what), 100, "", func(width int) []text.Line {
 		return text.Plain.Paragraphs(err.Error(), width)
-	}})
+	}))
 }
 
 func (m *model) toastLine() text.Line {
@@ -55,7 +66,7 @@ func (m *model) findInterrupted() tea.Cmd {
 	}
 	return func() tea.Msg {
 		interrupted := planner.Interrupted()
-		return result(func(m *model) tea.Cmd {
+		return result(func() tea.Cmd {
 			m.notices.warnings = append(m.notices.warnings, interrupted...)
 			return nil
 		})

@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/sahilm/fuzzy"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/match"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/panes"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
@@ -16,13 +17,51 @@ import (
 type choice struct {
 	kind, name, about string
 	key               string
-	run               func(*model) tea.Cmd
+	run               func() tea.Cmd
 }
 
-// picker is a dialog of choices, narrowed by what is typed.
-type picker struct {
-	window
+// menu is a dialog with a field to type in, and rows to choose from.
+type menu struct {
+	dialog
 	*field
+	// accept and leave are what the footer calls Enter and Escape.
+	accept, leave string
+	// edited is called after every edit, and chosen on Enter.
+	edited func()
+	chosen func(m *model) tea.Cmd
+}
+
+func (u *menu) press(m *model, key tea.KeyPressMsg) tea.Cmd {
+	switch key.String() {
+	case "esc":
+		m.close()
+	case "enter":
+		return u.chosen(m)
+	case "down", "tab", "ctrl+n":
+		u.scroll(1)
+	case "up", "shift+tab", "ctrl+p":
+		u.scroll(-1)
+	default:
+		u.edit(key)
+		u.edited()
+	}
+	return nil
+}
+
+func (u *menu) paste(msg tea.PasteMsg) {
+	u.edit(msg)
+	u.edited()
+}
+
+func (u *menu) entry(width int) text.Line { return text.Cat(text.Accent.Of(" › "), u.line(width-2)) }
+
+func (u *menu) footer(m *model) text.Line {
+	return m.hintLine(nil, panes.Hint("↑/↓", "select"), panes.Hint("enter", u.accept), panes.Hint("esc", u.leave))
+}
+
+// picker is a menu of choices, narrowed by what is typed.
+type picker struct {
+	menu
 	title   string
 	choices []choice
 	// literal, if it is set, may make a choice of the typed text itself, such as a time.
@@ -32,8 +71,18 @@ type picker struct {
 	shown    []choice
 }
 
-func (m *model) openPicker(title string, choices []choice) tea.Cmd {
-	return m.open(&picker{field: newField(""), title: title, choices: choices, shown: choices})
+func newPicker(title string, choices []choice) *picker {
+	p := &picker{title: title, choices: choices, shown: choices}
+	p.menu = menu{dialog{width: 84}, newField(""), "choose", "close", p.search, p.run}
+	return p
+}
+
+func (p *picker) run(m *model) tea.Cmd {
+	if p.at >= len(p.shown) {
+		return nil
+	}
+	m.close()
+	return p.shown[p.at].run()
 }
 
 // search ranks matches of names above those that need the description.
@@ -43,10 +92,6 @@ func (p *picker) search() {
 	if typed == "" {
 		return
 	}
-	names := make([]string, len(p.choices))
-	for i, c := range p.choices {
-		names[i] = c.name
-	}
 	p.shown = nil
 	if p.literal != nil {
 		if c, ok := p.literal(typed); ok {
@@ -55,7 +100,7 @@ func (p *picker) search() {
 	}
 	taken := map[int]bool{}
 	// Among thousands of Services, some hold any few letters in order.
-	matches := slices.DeleteFunc(fuzzy.Find(typed, names), func(m fuzzy.Match) bool {
+	matches := slices.DeleteFunc(fuzzy.Find(typed, words.Each(p.choices, func(c choice) string { return c.name })), func(m fuzzy.Match) bool {
 		return p.choices[m.Index].kind == serviceKind && !match.Word(strings.ToLower(typed)).InName(m.Str)
 	})
 	farService := func(m fuzzy.Match) int {
@@ -77,52 +122,21 @@ func (p *picker) search() {
 	}
 }
 
-func (p *picker) press(m *model, key tea.KeyPressMsg) tea.Cmd {
-	switch key.String() {
-	case "esc":
-		return m.close(p)
-	case "enter":
-		if p.at < len(p.shown) {
-			m.close(p)
-			return p.shown[p.at].run(m)
-		}
-	case "down", "tab", "ctrl+n":
-		p.scroll(1)
-	case "up", "shift+tab", "ctrl+p":
-		p.scroll(-1)
-	default:
-		p.edit(key)
-		p.search()
-	}
-	return nil
-}
-
-func (p *picker) paste(_ *model, msg tea.PasteMsg) {
-	p.edit(msg)
-	p.search()
-}
-
-func (p *picker) draw(m *model, under []text.Line) []text.Line {
-	width := m.dialogWidth(84)
-	inner, height := width-text.Inset, min(dialogRows(under)-2, max(len(p.choices), 1), 16)
+func (p *picker) draw(_ *model, width, height int) (text.Box, []text.Line) {
+	height = min(height-2, max(len(p.choices), 1), 16)
 	query, nameWidth := match.Parse(p.value()), 0
 	for _, c := range p.shown {
-		nameWidth = min(max(nameWidth, text.Plain.Of(c.name).Width()), inner/3)
+		nameWidth = min(max(nameWidth, text.Plain.Of(c.name).Width()), width/3)
 	}
 	rows := make([]text.Line, len(p.shown))
 	for i := max(0, p.at-height-1); i < min(len(rows), p.at+height+1); i++ {
 		c := p.shown[i]
 		left := text.Cat(query.LightName(text.Plain.Of(c.name)).Elide(nameWidth).Fit(nameWidth+2), text.Soft.Of(c.about))
-		rows[i] = text.Spread(left, text.Join(text.Space(1), text.Faint.Of(c.kind), (text.Accent|text.Bold).Of(c.key)), inner)
+		rows[i] = text.Spread(left, text.Join(text.Space(1), text.Faint.Of(c.kind), (text.Accent|text.Bold).Of(c.key)), width)
 	}
-	body := p.pick(rows, inner, height)
+	body := p.pick(rows, width, height)
 	if len(rows) == 0 {
 		body = []text.Line{text.Faint.Of(" nothing matches")}
 	}
-	entry := []text.Line{text.Cat(text.Accent.Of(" › "), p.line(inner-2)), nil}
-	return m.overlay(under, text.Box{Title: text.Bold.Of(p.title)}, append(entry, text.Pad(body, height)...), width)
-}
-
-func (p *picker) footer(m *model) text.Line {
-	return m.hintLine(nil, panes.Hint("↑/↓", "select"), panes.Hint("enter", "choose"), panes.Hint("esc", "close"))
+	return text.Box{Title: text.Bold.Of(p.title)}, append([]text.Line{p.entry(width), nil}, text.Pad(body, height)...)
 }

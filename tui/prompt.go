@@ -43,34 +43,37 @@ type prompt struct {
 	*field
 	label, accept string
 	// changed is called after every edit, and with "" on cancelling. done is called on Enter.
-	changed, done func(m *model, value string)
+	changed, done func(value string)
+}
+
+// openSearch opens a prompt that takes effect as it is typed.
+func (m *model) openSearch(label, value string, changed func(value string)) tea.Cmd {
+	return m.open(&prompt{newField(value), label, "keep", changed, func(string) {}})
 }
 
 func (p *prompt) press(m *model, key tea.KeyPressMsg) tea.Cmd {
 	switch key.Code {
 	case tea.KeyEnter:
-		m.close(p)
-		p.done(m, strings.TrimSpace(p.value()))
+		m.close()
+		p.done(strings.TrimSpace(p.value()))
 	case tea.KeyEscape:
-		m.close(p)
-		p.changed(m, "")
+		m.close()
+		p.changed("")
 	case tea.KeyUp, tea.KeyDown, tea.KeyTab:
 		if len(m.modes) == 1 {
 			return m.run(m.keys.Find(key.String()))
 		}
 	default:
 		p.edit(key)
-		p.changed(m, p.value())
+		p.changed(p.value())
 	}
 	return nil
 }
 
-func (p *prompt) paste(m *model, msg tea.PasteMsg) {
+func (p *prompt) paste(msg tea.PasteMsg) {
 	p.edit(msg)
-	p.changed(m, p.value())
+	p.changed(p.value())
 }
-
-func (p *prompt) draw(_ *model, under []text.Line) []text.Line { return under }
 
 func (p *prompt) footer(m *model) text.Line {
 	label := (text.Accent | text.Bold).Of(p.label)
@@ -79,14 +82,13 @@ func (p *prompt) footer(m *model) text.Line {
 }
 
 func (m *model) openFilter() tea.Cmd {
-	filter := func(m *model, value string) {
+	m.openSearch("/", m.scope.Filter, func(value string) {
 		if scope := m.scope; scope.Filter != strings.TrimSpace(value) {
 			scope.Filter = strings.TrimSpace(value)
 			m.narrow(scope)
 		}
-	}
-	m.open(&prompt{field: newField(m.scope.Filter), label: "/", accept: "keep", changed: filter, done: filter})
-	return m.findServices(func(m *model) {
+	})
+	return m.findServices(func() {
 		if m.scope.Filter != "" {
 			m.narrow(m.scope)
 		}
@@ -94,17 +96,17 @@ func (m *model) openFilter() tea.Cmd {
 }
 
 func (m *model) openNote() tea.Cmd {
-	return m.open(&prompt{field: newField(""), label: "Note: ", accept: "save", changed: func(*model, string) {}, done: (*model).saveNote})
+	return m.open(&prompt{field: newField(""), label: "Note: ", accept: "save", changed: func(string) {}, done: m.saveNote})
 }
 
 func (m *model) saveNote(note string) {
 	if note == "" {
 		return
 	}
-	now, publish := m.clock(), m.options.Publish
+	now := m.clock()
 	// Publish may wait for diagnosis, and drawing must not.
 	m.jobs.running.Go(func() {
-		publish(event.Event{Time: event.Stamp(now), Type: event.TypeNote, Note: &event.Note{Text: note}})
+		m.options.Publish(event.Event{Time: event.Stamp(now), Type: event.TypeNote, Note: &event.Note{Text: note}})
 	})
 	if m.options.Recording == nil && m.options.Rewind == nil {
 		m.say(text.Warning.Of("✎ Noted at " + words.Clock(now) + ", but nothing is being recorded"))

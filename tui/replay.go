@@ -2,12 +2,12 @@ package tui
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/recording"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
@@ -32,7 +32,7 @@ type player struct {
 	advanced time.Time
 	// opening is set while the live recording is being opened. Keys pressed meanwhile wait in queued.
 	opening bool
-	queued  []func(*model) tea.Cmd
+	queued  []func() tea.Cmd
 	bar     []recording.Cell
 }
 
@@ -41,90 +41,88 @@ func (m *model) rewound() bool { return m.player.timeline != nil && m.options.Re
 func (m *model) startReplay() {
 	timeline := m.options.Replay
 	at, end := timeline.Bounds()
-	if m.options.At.After(at) {
-		at = slices.MinFunc([]time.Time{m.options.At, end}, time.Time.Compare)
-	}
+	at = event.Later(at, event.Earlier(m.options.At, end))
 	m.player = player{timeline: timeline, board: timeline.Board(at), at: at, playing: m.options.At.IsZero(), advanced: m.clock()}
 }
 
-func replayCommand(name keys.Name) (command, bool) {
-	by := func(step func(span time.Duration) time.Duration) func(*model) tea.Cmd {
-		return func(m *model) tea.Cmd {
+func (m *model) replayControls() map[keys.Name]func() tea.Cmd {
+	// by seeks ten seconds, or some tenths of the recording if that is further.
+	by := func(sign, tenths int64) func() tea.Cmd {
+		return func() tea.Cmd {
 			start, end := m.player.timeline.Bounds()
-			return m.seek(m.player.at.Add(step(end.Sub(start))))
+			return m.seek(m.player.at.Add(time.Duration(sign) * max(end.Sub(start)/10*time.Duration(tenths), seekStep)))
 		}
 	}
-	jump := func(forward bool, kinds recording.Kind, what string) func(*model) tea.Cmd {
-		return func(m *model) tea.Cmd { return m.jump(forward, kinds, what) }
+	jump := func(forward bool, kinds recording.Kind, what string) func() tea.Cmd {
+		return do(func() { m.jump(forward, kinds, what) })
 	}
-	run, found := map[keys.Name]func(*model) tea.Cmd{
-		keys.Rewind:          by(func(time.Duration) time.Duration { return -seekStep }),
-		keys.Forward:         by(func(time.Duration) time.Duration { return seekStep }),
-		keys.RewindFar:       by(func(span time.Duration) time.Duration { return -max(span/10, seekStep) }),
-		keys.ForwardFar:      by(func(span time.Duration) time.Duration { return max(span/10, seekStep) }),
-		keys.Start:           func(m *model) tea.Cmd { return m.seek(time.Time{}) },
-		keys.Now:             do((*model).returnToNow).run,
-		keys.Play:            (*model).togglePlay,
-		keys.Faster:          do(func(m *model) { m.player.speed = min(m.player.speed+1, len(speeds)-1) }).run,
-		keys.Slower:          do(func(m *model) { m.player.speed = max(m.player.speed-1, 0) }).run,
+	return map[keys.Name]func() tea.Cmd{
+		keys.Rewind:          by(-1, 0),
+		keys.Forward:         by(1, 0),
+		keys.RewindFar:       by(-1, 1),
+		keys.ForwardFar:      by(1, 1),
+		keys.Start:           func() tea.Cmd { return m.seek(time.Time{}) },
+		keys.Now:             do(m.returnToNow),
+		keys.Play:            do(m.togglePlay),
+		keys.Faster:          do(func() { m.player.speed = min(m.player.speed+1, len(speeds)-1) }),
+		keys.Slower:          do(func() { m.player.speed = max(m.player.speed-1, 0) }),
 		keys.Step:            jump(true, recording.Steps, "later event"),
 		keys.StepBack:        jump(false, recording.Steps, "earlier event"),
 		keys.NextFinding:     jump(true, recording.Findings, "later finding"),
 		keys.PreviousFinding: jump(false, recording.Findings, "earlier finding"),
 		keys.NextMark:        jump(true, recording.Actions|recording.Notes, "later action or note"),
 		keys.PreviousMark:    jump(false, recording.Actions|recording.Notes, "earlier action or note"),
-	}[name]
-	rewinds := name == keys.Rewind || name == keys.RewindFar
+	}
+}
+
+// replayCommand opens the recording first where it must. In the live view, only a control that rewinds may.
+func (m *model) replayCommand(run func() tea.Cmd, rewinds bool) command {
 	return command{
-		run: func(m *model) tea.Cmd {
+		run: func() tea.Cmd {
 			if m.player.timeline == nil || m.player.opening {
 				return m.reopen(run)
 			}
-			return run(m)
+			return run()
 		},
-		unavailable: func(m *model) string {
+		unavailable: func() string {
 			if m.player.timeline != nil || m.player.opening {
 				return ""
 			}
 			return cmp.Or(unless(m.options.Rewind != nil, "Nothing is being recorded, so there is nothing to rewind"),
 				unless(rewinds, "This is now; "+m.keys.Key(keys.Rewind)+" rewinds"))
 		},
-	}, found
+	}
 }
 
 // reopen reads the live recording up to the present, and then goes on with then.
-func (m *model) reopen(then func(*model) tea.Cmd) tea.Cmd {
+func (m *model) reopen(then func() tea.Cmd) tea.Cmd {
 	m.player.queued = append(m.player.queued, then)
 	if m.player.opening {
 		return nil
 	}
 	m.player.opening = true
-	rewind := m.options.Rewind
-	return func() tea.Msg {
-		timeline, err := rewind()
-		return result(func(m *model) tea.Cmd {
-			old := m.player
-			m.returnToNow()
-			if err != nil {
-				return m.complain("Cannot rewind", err)
+	return beside(m.options.Rewind, func(timeline *recording.Timeline, err error) tea.Cmd {
+		old := m.player
+		m.returnToNow()
+		if err != nil {
+			return m.complain("Cannot rewind", err)
+		}
+		if !old.opening {
+			timeline.Close()
+			return nil
+		}
+		if old.timeline == nil {
+			_, old.at = timeline.Bounds()
+		}
+		m.player = player{timeline: timeline, board: timeline.Board(old.at), at: old.at, playing: old.playing, speed: old.speed, advanced: m.clock()}
+		var cmds []tea.Cmd
+		for _, next := range old.queued {
+			if m.player.timeline != nil {
+				cmds = append(cmds, next())
 			}
-			if !old.opening {
-				timeline.Close()
-				return nil
-			}
-			if old.timeline == nil {
-				_, old.at = timeline.Bounds()
-			}
-			m.player = player{timeline: timeline, board: timeline.Board(old.at), at: old.at, playing: old.playing, speed: old.speed, advanced: m.clock()}
-			var cmds []tea.Cmd
-			for _, next := range old.queued {
-				if m.player.timeline != nil {
-					cmds = append(cmds, next(m))
-				}
-			}
-			return tea.Batch(cmds...)
-		})
-	}
+		}
+		return tea.Batch(cmds...)
+	})
 }
 
 func (m *model) returnToNow() {
@@ -158,7 +156,7 @@ func (m *model) seek(to time.Time) tea.Cmd {
 		m.moveTo(to)
 		return nil
 	}
-	return m.reopen(func(m *model) tea.Cmd {
+	return m.reopen(func() tea.Cmd {
 		if _, end := m.player.timeline.Bounds(); to.Before(end) {
 			m.moveTo(to)
 		} else {
@@ -168,13 +166,12 @@ func (m *model) seek(to time.Time) tea.Cmd {
 	})
 }
 
-func (m *model) togglePlay() tea.Cmd {
+func (m *model) togglePlay() {
 	p := &m.player
 	if start, end := p.timeline.Bounds(); !p.playing && p.at.Equal(end) && !m.rewound() {
 		m.moveTo(start)
 	}
 	p.playing, p.advanced = !p.playing, m.clock()
-	return nil
 }
 
 func (m *model) play() tea.Cmd {
@@ -189,7 +186,7 @@ func (m *model) play() tea.Cmd {
 }
 
 // jump pauses at the nearest event of some kinds, and tells what happened there.
-func (m *model) jump(forward bool, kinds recording.Kind, what string) tea.Cmd {
+func (m *model) jump(forward bool, kinds recording.Kind, what string) {
 	p := &m.player
 	find := p.timeline.Previous
 	if forward {
@@ -198,11 +195,10 @@ func (m *model) jump(forward bool, kinds recording.Kind, what string) tea.Cmd {
 	to, found := find(p.at, kinds)
 	if !found {
 		m.say(text.Soft.Of("There is no " + what))
-		return nil
+		return
 	}
 	p.playing = false
 	m.moveTo(to)
 	m.refresh()
 	m.announce(to, kinds)
-	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -74,5 +75,33 @@ func (m *model) windUp() {
 	select {
 	case <-done:
 	case <-time.After(timeout):
+	}
+}
+
+// panicMsg carries a command's panic to Run. Bubble Tea would print it from the command's goroutine
+// after letting Run return, and the process may be gone by then.
+type panicMsg struct {
+	cause string
+	stack []byte
+}
+
+// catching makes cmd, and every command that it batches, answer a panic with a panicMsg.
+func catching(cmd tea.Cmd) tea.Cmd {
+	if cmd == nil {
+		return nil
+	}
+	return func() (msg tea.Msg) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				msg = panicMsg{fmt.Sprint(cause), debug.Stack()}
+			}
+		}()
+		msg = cmd()
+		if batch, ok := msg.(tea.BatchMsg); ok {
+			for i := range batch {
+				batch[i] = catching(batch[i])
+			}
+		}
+		return msg
 	}
 }

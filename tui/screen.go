@@ -7,7 +7,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
-	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/panes"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
@@ -36,9 +35,9 @@ func (m *model) draw() []text.Line {
 	foot = append(status[:max(0, min(len(status), m.height-1-len(lines)-len(foot)-leastForPanes))], foot...)
 	lines = slices.Concat(lines, m.drawPanes(len(lines), m.height-1-len(lines)-len(foot)), foot)
 	// A prompt takes only the footer, and leaves the dialog that opened it in sight.
-	for _, dialog := range slices.Backward(m.modes) {
-		if _, isPrompt := dialog.(*prompt); !isPrompt {
-			lines = dialog.draw(m, lines)
+	for _, open := range slices.Backward(m.modes) {
+		if o, ok := open.(overlay); ok {
+			lines = m.drawOverlay(o, lines)
 			break
 		}
 	}
@@ -48,7 +47,7 @@ func (m *model) draw() []text.Line {
 func (m *model) headlines() []text.Line {
 	lines, ids := m.scene.Headlines(&m.listing, m.scope.Incident, m.width, min(m.height/11, panes.MostHeadlines))
 	for i, id := range ids {
-		m.regions = append(m.regions, region{y: 1 + i, width: m.width, height: 1, pane: noPane, click: func(m *model, _, _ int) tea.Cmd {
+		m.regions = append(m.regions, region{y: 1 + i, width: m.width, height: 1, pane: noPane, click: func(_, _ int) tea.Cmd {
 			if m.onCard && id == m.scope.Incident {
 				id = ""
 			}
@@ -110,22 +109,10 @@ func (m *model) drawColumn(column []int, x, y, width int) (lines []text.Line) {
 
 func (m *model) drawCard(y, height int, under bool) []text.Line {
 	lines, rows := m.scene.DrawCard(m.listing.Card, &m.card, panes.Frame{Box: text.Box{Under: under, Focused: true}, Width: m.width, Height: height})
-	m.regions = append(m.regions, region{0, y, m.width, len(lines), cardRegion, func(m *model, _, line int) tea.Cmd {
+	m.regions = append(m.regions, region{0, y, m.width, len(lines), cardRegion, func(_, line int) tea.Cmd {
 		return m.clickRow(rows, line, true)
 	}})
 	return lines
-}
-
-// clickRow selects the row on a box's line, and opens it if it was selected already.
-func (m *model) clickRow(rows []int, line int, wasFocused bool) tea.Cmd {
-	if line < 1 || line > len(rows) || rows[line-1] < 0 {
-		return nil
-	}
-	if wasFocused && m.row() == rows[line-1] {
-		return m.run(keys.Details)
-	}
-	m.move(rows[line-1])
-	return nil
 }
 
 func (m *model) drawPane(pane int, box text.Box, x, y, width, height int) []text.Line {
@@ -133,7 +120,7 @@ func (m *model) drawPane(pane int, box text.Box, x, y, width, height int) []text
 	box.Focused = pane == m.focus && !m.onCard
 	frame := panes.Frame{Box: box, Width: width, Height: height, Order: m.orders[pane], Zoomed: m.zoomed}
 	lines, rows := m.scene.Pane(&m.listing.Lists[pane], &m.cursors[pane], frame)
-	m.regions = append(m.regions, region{x, y, width, len(lines), pane, func(m *model, _, line int) tea.Cmd {
+	m.regions = append(m.regions, region{x, y, width, len(lines), pane, func(_, line int) tea.Cmd {
 		m.focusOn(pane)
 		return m.clickRow(rows, line, box.Focused)
 	}})
@@ -146,11 +133,66 @@ func (m *model) preview(height int, under bool) []text.Line {
 	}
 	box, subject := text.Box{Under: under}, m.selected()
 	if subject.Key() == "" {
-		subject = panes.Subject{Row: panes.Row{Cluster: m.scene.LeastSeen()}}
+		subject = panes.About(m.scene.LeastSeen(), event.Ref{})
 	}
 	body := []text.Line{text.Faint.Of("The selected row's cause and advice appear here.")}
 	if subject.Key() != "" {
 		box.Title, body = m.scene.Title(subject), m.scene.Preview(subject, m.width-text.Inset, height)
 	}
 	return box.Draw(text.Pad(text.Indent(body), height), m.width)
+}
+
+func (m *model) header() text.Line {
+	badges := []text.Line{(text.Accent | text.Bold | text.Badge).Of(" fleet ")}
+	if m.options.Label != "" {
+		badges = append(badges, (text.Warning | text.Bold | text.Badge).Of(" "+m.options.Label+" "))
+	}
+	left := text.Cat(badges...)
+	right := text.Cat(text.Join(text.Space(2), m.readOnlyBadge(), m.recordingBadge(), m.clockFace()), text.Space(1))
+	room := m.width - left.Width() - right.Width() - 2
+	counts := panes.Counts(&m.listing.Counts)
+	middle := text.Join(text.Space(3), m.scene.Coverage(room), counts)
+	if middle.Width() > room {
+		middle = m.scene.Coverage(room)
+	}
+	return text.Spread(text.Cat(left, text.Space(1), middle), right, m.width)
+}
+
+func (m *model) readOnlyBadge() text.Line {
+	if m.player.timeline != nil {
+		return nil
+	}
+	if context, _ := m.selected().Target(); m.readOnly(context) != "" {
+		return text.Soft.Of("read-only")
+	}
+	return nil
+}
+
+func (m *model) recordingProblem() error {
+	if m.options.Recording == nil {
+		return nil
+	}
+	return m.options.Recording()
+}
+
+func (m *model) recordingBadge() text.Line {
+	switch {
+	case m.options.Recording == nil:
+		return nil
+	case m.recordingProblem() != nil:
+		return (text.Warning | text.Bold).Of("▲ rec")
+	}
+	return text.Cat(text.Critical.Of("●"), text.Soft.Of(" rec"))
+}
+
+// clockFace leaves out the seconds when live, since they alone would redraw an idle screen.
+func (m *model) clockFace() text.Line {
+	now := m.scene.Now.UTC()
+	switch {
+	case m.player.timeline != nil:
+		return m.playerFace()
+	case m.scene.Saved:
+		return text.Soft.Of("at " + now.Format("2006-01-02 15:04Z"))
+	}
+	return text.Soft.Of(now.Format("15:04Z"))
 }

@@ -3,8 +3,6 @@ package tui
 import (
 	"slices"
 
-	tea "charm.land/bubbletea/v2"
-
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/panes"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
@@ -89,7 +87,7 @@ func (m *model) narrow(scope panes.Scope) {
 // selectWorst goes to the worst problem in scope, or else to a Service that the filter found.
 func (m *model) selectWorst() {
 	pane, key, found := m.listing.Worst(&m.scene)
-	if endpoints := slices.Index(event.Panes[:], event.Endpoints); !found && m.listing.Lists[endpoints].At(0).Found.Name != "" {
+	if endpoints := event.Endpoints.Index(); !found && m.listing.Lists[endpoints].At(0).Found.Name != "" {
 		pane, found = endpoints, true
 	}
 	if found || !m.steered {
@@ -111,7 +109,7 @@ func (m *model) followIncident() {
 }
 
 // nextIncident steps through the incidents, and after the last shows everything again.
-func (m *model) nextIncident() tea.Cmd {
+func (m *model) nextIncident() {
 	headlines := m.listing.Headlines
 	next := 1 + m.listing.HeadlineOf(m.scope.Incident)
 	if next < len(headlines) {
@@ -119,14 +117,13 @@ func (m *model) nextIncident() tea.Cmd {
 	} else {
 		m.selectIncident("")
 	}
-	return nil
 }
 
 func (m *model) selectIncident(id string) {
 	m.card = panes.Cursor{}
 	m.narrow(panes.Scope{Incident: id})
 	if card := m.listing.Card; card != nil {
-		if pane := slices.Index(event.Panes[:], card.Root.Pane); pane >= 0 {
+		if pane := card.Root.Pane.Index(); pane >= 0 {
 			m.focus, m.cursors[pane].Key = pane, card.Root.ID
 		}
 		m.onCard = true

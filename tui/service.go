@@ -2,7 +2,6 @@ package tui
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -21,7 +20,7 @@ const serviceKind = "Service"
 
 // serviceView is the dialog of one Service in every cluster.
 type serviceView struct {
-	window
+	dialog
 	name board.ServiceName
 	// services is the inventory's answer. Until there is one, and in the past, the board's are shown.
 	services []*event.Service
@@ -50,42 +49,48 @@ func (m *model) openService() tea.Cmd {
 	if name, ok := serviceOf(m.subject()); ok {
 		return m.showService(name)
 	}
-	p := &picker{field: newField(""), title: "Services and workloads"}
-	return m.openWithServices(p)
+	return m.openWithServices(newPicker("Services and workloads", nil))
 }
 
 // openWithServices opens a picker at once, and adds the Services when their names have come.
 func (m *model) openWithServices(p *picker) tea.Cmd {
-	p.search()
 	m.open(p)
-	return m.findServices(func(m *model) {
+	return m.findServices(func() {
 		for _, name := range m.serviceNames {
 			p.choices = append(p.choices, choice{kind: serviceKind, name: name.Path(), about: "show it in every cluster",
-				run: func(m *model) tea.Cmd { return m.showService(name) }})
+				run: func() tea.Cmd { return m.showService(name) }})
 		}
 		p.search()
 	})
 }
 
-func (m *model) findServices(then func(*model)) tea.Cmd {
+// inventory is nil in the past, of which only the board knows.
+func (m *model) inventory() Inventory {
+	if m.player.timeline != nil {
+		return nil
+	}
+	return m.options.Inventory
+}
+
+func (m *model) findServices(then func()) tea.Cmd {
 	inventory := m.inventory()
 	if inventory == nil {
 		m.serviceNames = m.scene.Board.ServiceNames()
-		then(m)
+		then()
 		return nil
 	}
-	return ask(m, inventory.ServiceNames, func(m *model, names []board.ServiceName, err error) tea.Cmd {
+	return ask(m, inventory.ServiceNames, func(names []board.ServiceName, err error) tea.Cmd {
 		if err != nil {
 			return m.complain("Cannot list the Services", err)
 		}
 		m.serviceNames = names
-		then(m)
+		then()
 		return nil
 	})
 }
 
 func (m *model) showService(name board.ServiceName) tea.Cmd {
-	v := &serviceView{name: name, changes: map[string][]event.Change{}}
+	v := &serviceView{dialog: dialog{width: 140, toggle: keys.Service}, name: name, changes: map[string][]event.Change{}}
 	v.start, _ = m.subject().Target()
 	m.open(v)
 	inventory := m.inventory()
@@ -99,8 +104,8 @@ func (m *model) showService(name board.ServiceName) tea.Cmd {
 		inventory.AddChanges(ctx, now, services)
 		return services, err
 	}
-	return tea.Batch(keepAsking(m, v, question, func(services []*event.Service, err error) { v.services, v.problem, v.answered = services, err, true }),
-		ask(m, history, func(_ *model, services []*event.Service, _ error) tea.Cmd {
+	return tea.Batch(keepAsking(m, &v.dialog, question, func(services []*event.Service, err error) { v.services, v.problem, v.answered = services, err, true }),
+		ask(m, history, func(services []*event.Service, _ error) tea.Cmd {
 			for _, service := range services {
 				v.changes[service.Context] = service.Changes
 			}
@@ -113,7 +118,7 @@ func (v *serviceView) subject(m *model) panes.Subject {
 		return panes.Subject{}
 	}
 	row := v.shown.Rows[min(v.at, len(v.shown.Rows)-1)]
-	u := panes.Subject{Row: panes.Row{Cluster: row.Context, Object: row.Ref()}}
+	u := panes.About(row.Context, row.Ref())
 	if hop, found := v.hop(); found {
 		if u.Finding = m.scene.Board.Finding(hop.ID); hop.Object.Name != "" {
 			u.Object = hop.Object
@@ -132,8 +137,8 @@ func (v *serviceView) hop() (event.Hop, bool) {
 func (v *serviceView) press(m *model, key tea.KeyPressMsg) tea.Cmd {
 	hop, _ := v.hop()
 	switch name := m.keys.Find(key.String()); {
-	case closes(name, key) || name == keys.Service:
-		return m.close(v)
+	case v.closes(name, key):
+		m.close()
 	case name == keys.NextPane || name == keys.PreviousPane:
 		v.onPath, v.below.at = !v.onPath, v.firstStop()
 	case v.onPath && v.below.steer(name), !v.onPath && v.steer(name):
@@ -156,7 +161,7 @@ func (v *serviceView) firstStop() int {
 	return lines[max(0, slices.IndexFunc(lines, func(line int) bool { return v.hops[line].State == event.HopBroken }))]
 }
 
-func (v *serviceView) draw(m *model, under []text.Line) []text.Line {
+func (v *serviceView) draw(m *model, width, height int) (text.Box, []text.Line) {
 	services, selected := v.services, v.subject(m).Cluster
 	for _, service := range services {
 		service.Changes = v.changes[service.Context]
@@ -170,35 +175,30 @@ func (v *serviceView) draw(m *model, under []text.Line) []text.Line {
 	v.shown = service.Compare(m.scene.Board, m.scene.Triage, v.name, services)
 	v.at = max(0, slices.IndexFunc(v.shown.Rows, func(r service.Row) bool { return r.Context == selected }))
 
-	width := m.dialogWidth(140)
-	inner, room := width-text.Inset, dialogRows(under)
 	box := text.Box{Title: text.Bold.Of(v.shown.Title())}
-	about, hops := m.scene.ServiceRowDetail(&v.shown, v.at, inner)
-	v.hops = hops
-	if len(v.shown.Rows) == 0 {
-		return m.overlay(under, box, text.Indent(v.whyEmpty(m, about, inner)), width)
+	about, hops := m.scene.ServiceRowDetail(&v.shown, v.at, width)
+	if v.hops = hops; len(v.shown.Rows) == 0 {
+		return box, text.Indent(v.whyEmpty(m, about, width))
 	}
-	table := m.scene.ServiceTable(&v.shown, inner)
-	body := append(text.Indent(table[:1]), v.pick(table[1:], inner, min(len(v.shown.Rows), room-2-max(3, room*3/5)))...)
-	height := min(room-len(body)-1, 18)
-	below := text.Indent(text.Head(about, height, inner))
+	table := m.scene.ServiceTable(&v.shown, width)
+	body := append(text.Indent(table[:1]), v.pick(table[1:], width, min(len(v.shown.Rows), height-2-max(3, height*3/5)))...)
+	height = min(height-len(body)-1, 18)
+	below := inset(about, width, height)
 	if v.onPath {
-		below = v.below.pick(about, inner, height)
+		below = append(below[:1], text.Pad(v.below.pick(about, width, height), height)...)
 	}
-	body = slices.Concat(body, text.Indent([]text.Line{text.Border.Repeat('─', inner)}), text.Pad(below, height))
-	box.Position = text.Soft.Of(fmt.Sprintf("%d/%d", v.at+1, len(v.shown.Rows)))
-	box.Hints = text.Cat(text.Warning.Of("*"), text.Faint.Of(" differs from the other clusters"))
-	return m.overlay(under, box, body, width)
+	box.Position, box.Hints = v.position(len(v.shown.Rows)), text.Cat(text.Warning.Of("*"), text.Faint.Of(" differs from the other clusters"))
+	return box, append(body, below...)
 }
 
 func (v *serviceView) whyEmpty(m *model, about []text.Line, width int) []text.Line {
 	switch {
 	case v.problem != nil:
-		return text.Critical.Of("✖ " + v.problem.Error()).Wrap(width)
+		return failure(v.problem).Wrap(width)
 	case m.inventory() == nil:
 		return text.Soft.Of("A recording holds only the Services that had had a finding by this time.").Wrap(width)
 	case !v.answered:
-		return []text.Line{text.Accent.Of("… reading")}
+		return reading.Wrap(width)
 	}
 	return about
 }
@@ -211,5 +211,5 @@ func (v *serviceView) footer(m *model) text.Line {
 	if v.subject(m).Finding != nil {
 		hints = append(hints, m.hintAs(keys.Details, "finding"))
 	}
-	return m.hintLine(slices.Concat(hints, m.remedies(), m.hints(keys.Pods, keys.Logs, keys.CopyFix, keys.Describe, keys.Open)), m.hintAs(keys.Back, "close"))
+	return m.dialogHints(slices.Concat(hints, m.remedies(), m.hints(keys.Pods, keys.Logs, keys.CopyFix, keys.Describe, keys.Open))...)
 }

@@ -1,15 +1,23 @@
 package tui
 
 import (
+	"bufio"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
+	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/safe"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
 
@@ -72,13 +80,54 @@ func (m *model) suspend(work func(context.Context, *guest) error, success text.L
 		m.interrupts.setGuest(cancel)
 		defer m.interrupts.setGuest(nil)
 		return work(ctx, g)
-	}}, func(err error) tea.Msg {
-		return result(func(m *model) tea.Cmd {
-			if err != nil {
-				return m.complain(failure, err)
-			}
-			m.say(success)
-			return nil
-		})
-	})
+	}}, func(err error) tea.Msg { return m.report(err, success, failure) })
+}
+
+func (m *model) login() tea.Cmd {
+	contextName := m.lost(event.LoginNeeded)[0]
+	name := m.scene.Name(contextName)
+	return m.suspend(func(ctx context.Context, g *guest) error {
+		if _, err := fmt.Fprintf(g.stdout, "Logging in to %s. Ctrl-C gives up and returns to fleet.\n", safe.Text(name)); err != nil {
+			return err
+		}
+		return m.options.Login(ctx, contextName, g.stdin, g.stdout, g.stderr)
+	}, text.Good.Of("✔ Logged in; reconnecting to "+name), "The login to "+name+" failed")
+}
+
+// openElsewhere waits for Enter after a program that only prints, whose output would otherwise
+// vanish under the screen at once.
+func (m *model) openElsewhere() tea.Cmd {
+	contextName, suspects := m.subject().Suspects()
+	command, err := m.options.Open(contextName, suspects[0])
+	if err != nil {
+		return m.complain("Cannot open it", err)
+	}
+	program := filepath.Base(command.Path)
+	return m.suspend(func(_ context.Context, g *guest) error {
+		command.Stdin, command.Stdout, command.Stderr = g.stdin, g.stdout, g.stderr
+		if err := command.Start(); err != nil {
+			return err
+		}
+		defer context.AfterFunc(m.ctx, func() { _ = command.Process.Signal(syscall.SIGTERM) })() // it may have ended already
+		if err := command.Wait(); err != nil || !strings.HasPrefix(program, "k9s") {
+			return errors.Join(err, awaitEnter(m.ctx, g))
+		}
+		return nil
+	}, nil, program+" failed")
+}
+
+func awaitEnter(ctx context.Context, g *guest) error {
+	if _, err := fmt.Fprint(g.stdout, "\nPress Enter to return to fleet. "); err != nil {
+		return err
+	}
+	pressed := make(chan struct{})
+	go func() {
+		defer close(pressed)
+		bufio.NewScanner(g.stdin).Scan()
+	}()
+	select {
+	case <-pressed:
+	case <-ctx.Done():
+	}
+	return nil
 }

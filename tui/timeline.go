@@ -79,7 +79,7 @@ func (m *model) timelineBar(y int) []text.Line {
 		}
 		marks, bar = append(marks, mark...), append(bar, barOf(cell)...)
 	}
-	m.regions = append(m.regions, region{from.Width(), y, width, 2, -1, func(m *model, x, _ int) tea.Cmd {
+	m.regions = append(m.regions, region{from.Width(), y, width, 2, noPane, func(x, _ int) tea.Cmd {
 		return m.seek(start.Add(end.Sub(start) / time.Duration(2*width) * time.Duration(2*x+1)))
 	}})
 	return []text.Line{text.Cat(text.Space(from.Width()), marks), text.Cat(from, bar, until)}
@@ -131,7 +131,7 @@ func (m *model) announce(at time.Time, kinds recording.Kind) {
 	}
 	m.say(line)
 	if f := notable[0].Finding; f != nil && notable[0].Type != event.Resolved && slices.Contains(event.Panes[:], f.Pane) {
-		m.focus = slices.Index(event.Panes[:], f.Pane)
+		m.focus = f.Pane.Index()
 		m.cursor().Key = f.ID
 	}
 }
@@ -166,7 +166,7 @@ func (m *model) timeChoice(typed string) (choice, bool) {
 			} else if to.Before(start) && !to.Add(day).After(end) {
 				to = to.Add(day)
 			}
-			return choice{name: typed, about: "go to this time (UTC)", run: func(m *model) tea.Cmd { return m.seek(to) }}, true
+			return choice{name: typed, about: "go to this time (UTC)", run: func() tea.Cmd { return m.seek(to) }}, true
 		}
 	}
 	return choice{}, false

@@ -11,7 +11,7 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
 
-func needsWhatIf(m *model) string {
+func (m *model) needsWhatIf() string {
 	return cmp.Or(unless(m.player.timeline == nil, "A recording does not hold what a forecast needs"), unless(m.options.WhatIf != nil, "There is no cluster to ask here"))
 }
 
@@ -20,7 +20,7 @@ func (m *model) openWhatIf() tea.Cmd {
 	contextName, object := m.subject().Target()
 	where := " in " + m.scene.Name(contextName)
 	offer := func(name, about string, q forecast.Question) choice {
-		return choice{name: name, about: about, run: func(m *model) tea.Cmd { return m.foretell(q) }}
+		return choice{name: name, about: about, run: func() tea.Cmd { return m.foretell(q) }}
 	}
 	named := func(kind forecast.Kind, name string) forecast.Question {
 		return forecast.Question{Kind: kind, Names: []string{name}, Context: contextName}
@@ -52,7 +52,7 @@ func (m *model) openWhatIf() tea.Cmd {
 	for _, kind := range []forecast.Kind{forecast.Zone, forecast.Node, forecast.Cluster} {
 		choices = append(choices, offer("each "+string(kind), "is lost in turn, in the whole fleet", forecast.Question{Kind: kind}))
 	}
-	p := &picker{field: newField(""), title: "What if… (or type a node's name)", choices: choices, shown: choices}
+	p := newPicker("What if… (or type a node's name)", choices)
 	p.fallback = func(typed string) choice {
 		return offer("node "+typed, "is lost", forecast.Question{Kind: forecast.Node, Names: []string{typed}})
 	}
@@ -60,15 +60,13 @@ func (m *model) openWhatIf() tea.Cmd {
 }
 
 func (m *model) foretell(q forecast.Question) tea.Cmd {
-	p := &pager{title: text.Cat(text.Bold.Of("What if"), text.Faint.Of(" · nothing is written")), width: 132, toggle: keys.WhatIf}
-	p.tell(text.Accent.Of("… placing the pods"))
+	p := newPager(text.Cat(text.Bold.Of("What if"), text.Faint.Of(" · nothing is written")), 132, keys.WhatIf, text.Accent.Of("… placing the pods").Wrap)
 	m.open(p)
-	whatIf := m.options.WhatIf
-	return ask(m, func(ctx context.Context) (forecast.Answer, error) { return whatIf(ctx, q) }, func(m *model, answer forecast.Answer, err error) tea.Cmd {
+	question := func(ctx context.Context) (forecast.Answer, error) { return m.options.WhatIf(ctx, q) }
+	return ask(m, question, func(answer forecast.Answer, err error) tea.Cmd {
+		p.body = wrappedOnce(func(width int) []text.Line { return m.scene.Forecast(q, answer, width) })
 		if err != nil {
-			p.tell(text.Critical.Of("✖ " + err.Error()))
-		} else {
-			p.body = wrappedOnce(func(width int) []text.Line { return m.scene.Forecast(q, answer, width) })
+			p.body = failure(err).Wrap
 		}
 		return nil
 	})

@@ -22,6 +22,9 @@ const (
 // Panes lists the panes in screen order.
 var Panes = [4]Pane{Exports, Endpoints, Volumes, Nodes}
 
+// Index is the place in Panes, or -1 for a pane of a later release.
+func (p Pane) Index() int { return slices.Index(Panes[:], p) }
+
 // Severity says how urgent a finding is.
 type Severity string
 

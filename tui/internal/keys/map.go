@@ -57,7 +57,7 @@ func New(remapped map[string][]string) (*Map, error) {
 var yielding = []Name{Service, Pods, Logs, Mutes, CopyFix, Handover, Rollback, WhatIf, Changes}
 
 func (m *Map) claimIfFree(binding *Binding) {
-	binding.Keys = slices.DeleteFunc(binding.Keys, func(key string) bool {
+	binding.Keys = slices.DeleteFunc(slices.Clone(binding.Keys), func(key string) bool {
 		owner, taken := m.main[key]
 		return taken && !share(owner, binding.Name)
 	})

@@ -29,6 +29,11 @@ func Parse(typed string) Query {
 	return query
 }
 
+// Admits reports whether a row is shown. matches says whether a word is in one of its fields.
+func (q Query) Admits(matches func(Word) bool) bool {
+	return !slices.ContainsFunc(q, func(w Word) bool { return w.Excludes() == matches(w) })
+}
+
 // Excludes reports whether the word hides what it matches. Such a word matches only where it is
 // spelt out, since a fuzzy match would hide rows that the user never meant.
 func (w Word) Excludes() bool { return strings.HasPrefix(string(w), "!") }

@@ -16,6 +16,11 @@ type Subject struct {
 	Column int
 }
 
+// About is the subject for an object in a context. Either may be empty.
+func About(context string, object event.Ref) Subject {
+	return Subject{Row: Row{Cluster: context, Object: object}}
+}
+
 // Target returns the context and the object that keys act on. Either may be empty.
 func (u Subject) Target() (context string, object event.Ref) {
 	switch {
@@ -59,7 +64,7 @@ func (u Subject) Suspects() (context string, objects []event.Ref) {
 // Title names a subject.
 func (s *Scene) Title(u Subject) text.Line {
 	context, object := u.Target()
-	where := text.Cat(text.Bold.Of(object.Path()), text.Faint.Of(" in "), s.Context(context))
+	where := s.In(object.Path(), context)
 	switch {
 	case u.Finding != nil:
 		if isCluster(u.Finding) {

@@ -188,7 +188,7 @@ func (l *Listing) overview(s *Scene, list *List, clusters []*event.Cluster) (row
 	switch list.Pane {
 	case event.Exports:
 		list.matrix = newMatrix(l.services, list.findings)
-		return list.matrix.rows(s, l.made.scope, &l.Lists[slices.Index(event.Panes[:], event.Endpoints)])
+		return list.matrix.rows(s, l.made.scope, &l.Lists[event.Endpoints.Index()])
 	case event.Endpoints:
 		rows, quiet = clusterRows(s, clusters, s.lagTrouble)
 		return append(s.foundRows(l.made.scope), rows...), quiet
@@ -229,7 +229,7 @@ func (l *Listing) Worst(s *Scene) (pane int, key string, found bool) {
 		if s.Triage.Tier(f) != board.Recent {
 			f = l.Headlines[0].Lead
 		}
-		if pane = slices.Index(event.Panes[:], f.Pane); pane >= 0 && s.Board.Finding(f.ID) != nil && l.holds(s, f) {
+		if pane = f.Pane.Index(); pane >= 0 && s.Board.Finding(f.ID) != nil && l.holds(s, f) {
 			return pane, f.ID, true
 		}
 	}

@@ -66,6 +66,11 @@ func (s *Scene) Context(context string) text.Line {
 	return s.Query.LightName(text.Hue(context).Of(s.Name(context)))
 }
 
+// In is the title of something in a context.
+func (s *Scene) In(what, context string) text.Line {
+	return text.Cat(text.Bold.Of(what), text.Faint.Of(" in "), s.Context(context))
+}
+
 // inContext matches the name on screen fuzzily, and the long one behind it only closely.
 func (s *Scene) inContext(word match.Word, context string) bool {
 	name := s.Name(context)

@@ -28,6 +28,14 @@ func (l Line) Wrap(width int) []Line {
 	return lines
 }
 
+// Paragraph is Wrap, except that an empty line stays.
+func (l Line) Paragraph(width int) []Line {
+	if len(l) == 0 {
+		return []Line{nil}
+	}
+	return l.Wrap(width)
+}
+
 // Hang wraps body beside lead, and indents its later lines to match.
 func Hang(lead, body Line, width int) []Line {
 	return Beside([]Line{lead}, lead.Width(), body.Wrap(width-lead.Width()))
@@ -37,11 +45,7 @@ func Hang(lead, body Line, width int) []Line {
 func (style Style) Paragraphs(s string, width int) []Line {
 	var lines []Line
 	for line := range strings.Lines(s) {
-		wrapped := style.Of(strings.TrimRight(line, "\r\n")).Wrap(width)
-		if len(wrapped) == 0 {
-			wrapped = []Line{nil}
-		}
-		lines = append(lines, wrapped...)
+		lines = append(lines, style.Of(strings.TrimRight(line, "\r\n")).Paragraph(width)...)
 	}
 	return lines
 }

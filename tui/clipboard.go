@@ -9,6 +9,7 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/output/handover"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/safe"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/panes"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
@@ -32,7 +33,7 @@ func (m *model) copyHandover() tea.Cmd {
 		defer timeline.Close()
 		return handover.Read(ctx, timeline, triage)
 	}
-	return ask(m, read, func(m *model, shift *handover.Shift, err error) tea.Cmd {
+	return ask(m, read, func(shift *handover.Shift, err error) tea.Cmd {
 		if err != nil {
 			return m.copyShift(handover.Of(m.scene.Board, m.scene.Triage), "Earlier runs are left out: "+err.Error())
 		}
@@ -46,4 +47,24 @@ func (m *model) copyShift(shift *handover.Shift, caveat string) tea.Cmd {
 		past = append(past, text.Plain.Of(line))
 	}
 	return m.copyText("the handover", panes.Plain(text.Stack(m.scene.Handover(), past, text.Plain.Paragraphs(caveat, longestEntry))))
+}
+
+func (m *model) copyFinding() tea.Cmd {
+	return m.copyText("the finding", m.scene.Chat(m.subject().Finding))
+}
+
+// copyCommand copies the shell command that a finding has for a purpose.
+func (m *model) copyCommand(purpose, what string, of func(*event.Finding) string) command {
+	return command{
+		run: func() tea.Cmd { return m.copyText(what, safe.Text(of(m.subject().Finding))) },
+		unavailable: func() string {
+			f := m.subject().Finding
+			return unless(f != nil && of(f) != "", "Select a finding that has a command to "+purpose+" it")
+		},
+	}
+}
+
+func (m *model) copyText(what, content string) tea.Cmd {
+	m.say(text.Cat(text.Good.Of("✔ Copied "+what), text.Faint.Of(" (if the terminal allows OSC 52)")))
+	return tea.SetClipboard(safe.Lines(content))
 }
