@@ -22,6 +22,7 @@ type Cluster struct {
 	joinsOf     [kinds.ResourceCount][]Joiner
 	// records has a map for each rule.
 	records []map[kinds.Key]*record
+	tables  tables
 	// findingsOn files the open findings under their objects.
 	findingsOn sets.Multi[objectName, *entry]
 	// suspects are the records with a doubt, and unconfirmed those whose confirming read has failed.
@@ -37,7 +38,7 @@ type Cluster struct {
 func newCluster(e *Engine, name string) *Cluster {
 	c := &Cluster{engine: e, name: name, reads: newReadBudget(), fetches: newFetches(), records: make([]map[kinds.Key]*record, len(e.rules))}
 	c.work.marked = make([]sets.Set[kinds.Key], declared.subjects)
-	c.state.timer.due = c.stateChanged
+	c.state.timer.holder = callback(c.stateChanged)
 	c.connection.State = event.Connecting
 	for _, declaration := range declared.joins {
 		join := declaration.create()

@@ -151,7 +151,7 @@ func (j *Judgement) Confirmed(check kinds.Check) bool {
 		}
 	}
 	// A refusal will not pass while `status` waits, and is a gap.
-	if refused := read != nil && read.failure != nil && read.failure.Cause == event.CauseForbidden; !refused && (j.after.doubt == "" || !j.after.doubtEnds.IsZero()) {
+	if refused := read != nil && read.failure != nil && read.failure.Cause == event.CauseForbidden; !refused && j.after.doubt == "" {
 		j.Suspect(describeCheck(check) + " is not confirmed by a direct read yet")
 	}
 	return false

@@ -62,10 +62,13 @@ type Engine struct {
 	// pending holds the clusters with marked subjects, and reading those with reads to send.
 	pending, reading sets.Set[*Cluster]
 	followers        followers
+	fleetTables      tables
 	rounds           map[followed]*round
 	runs             run
-	timers           timerQueue
+	timers           queue
 	ledger           ledger
+	// spareMarks are emptied sets, kept since most passes have few marks and a new map for each would be most of their cost.
+	spareMarks []sets.Set[kinds.Key]
 	// judgement is reused for every run of a rule.
 	judgement Judgement
 	// asked holds what to do with the answer to each Check.
@@ -85,7 +88,7 @@ func New(rules []*Rule, options Options) *Engine {
 	e := &Engine{
 		options: options, rules: rules, families: familiesOf(rules), panes: panesOf(rules),
 		clusters:  map[string]*Cluster{},
-		followers: followers{},
+		followers: followers{nil},
 		rounds:    map[followed]*round{},
 		asked:     map[uint64]func(*kinds.Answer){},
 	}
@@ -117,14 +120,35 @@ func (e *Engine) Apply(batch kinds.Batch) {
 	e.pending.Add(c)
 }
 
+// drop forgets a context that is no longer watched. Its findings go with it unresolved, since nothing says that they ended.
+func (e *Engine) drop(c *Cluster) {
+	removed := &event.Cluster{
+		Context: c.name, State: event.Removed, Cause: event.CauseKubeconfig, Message: "no longer watched, after a change in the kubeconfig",
+		Server: c.connection.Server, SameAs: c.connection.SameAs, Since: event.Stamp(c.receivedAt),
+	}
+	// Emptying it takes it out of the joins that clusters share.
+	c.forget()
+	c.connect(kinds.Connection{State: event.Removed})
+	for _, records := range c.records {
+		for _, r := range records {
+			e.followers.set(r, nil)
+			c.setFetches(r, nil)
+			e.timers.set(&r.timer, time.Time{})
+		}
+	}
+	e.timers.set(&c.state.timer, time.Time{})
+	delete(e.clusters, c.name)
+	e.events = append(e.events, event.Event{Time: removed.Since, Type: event.TypeCluster, Cluster: removed})
+}
+
 // Evaluate judges what changed and what has fallen due, for one slice of time. Each Check must be answered by a Change.
 func (e *Engine) Evaluate(now time.Time) ([]event.Event, []kinds.Check) {
 	e.now = now
 	for _, joiner := range e.fleet {
 		joiner.Prepare(maps.Values(e.clusters))
 	}
-	for due := e.timers.popDue(now); due != nil; due = e.timers.popDue(now) {
-		due.wakeUp()
+	for e.timers.Len() > 0 && !e.timers.next().After(now) {
+		e.timers.take().holder.wakeUp()
 	}
 	e.judgePending()
 	for c := range e.reading {

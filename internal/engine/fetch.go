@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"hash/maphash"
 	"maps"
 	"slices"
 	"time"
@@ -43,7 +44,7 @@ type Query struct {
 type fetch struct {
 	cluster *Cluster
 	check   kinds.Check
-	users   sets.Set[*record]
+	users   sets.Bag[*record]
 	// troubleSince is when the newest trouble among its users began.
 	troubleSince   time.Time
 	objects        []kinds.Object
@@ -52,15 +53,16 @@ type fetch struct {
 	answered       bool
 	firstAsked     time.Time
 	refreshesAfter time.Duration
-	refresh        record
+	// turn is in one of the cluster's queues or, between an answer and its refresh, among the engine's timers.
+	turn ticket
 }
 
 type fetches struct {
 	limiter *rate.Limiter
-	byCheck map[kinds.Check]*fetch
+	// byCheck is keyed by a hash, since a Check is half the size of its fetch.
+	byCheck map[uint64]*fetch
 	// First reads go before refreshes, and in each queue the newest trouble goes first.
-	first, again []*fetch
-	sorted       bool
+	first, again queue
 	// saved files each resource's saved objects under their namespace, alone and with each of their labels.
 	saved [kinds.ResourceCount]map[savedKey][]kinds.Object
 }
@@ -69,7 +71,8 @@ type fetches struct {
 type savedKey struct{ namespace, label, value string }
 
 func newFetches() fetches {
-	return fetches{limiter: rate.NewLimiter(FetchesPerSecond, FetchBurst), byCheck: map[kinds.Check]*fetch{}}
+	return fetches{limiter: rate.NewLimiter(FetchesPerSecond, FetchBurst), byCheck: map[uint64]*fetch{},
+		first: queue{latestFirst: true}, again: queue{latestFirst: true}}
 }
 
 // Fetch returns objects that are read on demand, by name. known is false until they have arrived, and
@@ -143,16 +146,12 @@ func objectsOf[T kinds.Object](f *fetch) (objects []T, known bool) {
 
 func (j *Judgement) fetchIn(c *Cluster, check kinds.Check) *fetch {
 	check.Fetch = true
-	all := &c.fetches
-	f := all.byCheck[check]
+	all, key := &c.fetches, maphash.Comparable(keySeed, check)
+	f := all.byCheck[key]
 	if f == nil {
 		f = &fetch{cluster: c, check: check, firstAsked: j.Now()}
-		f.refresh.due = f.readAgain
-		all.byCheck[check], all.first = f, append(all.first, f)
-		c.engine.reading.Add(c)
-	}
-	if ends := f.firstAsked.Add(fetchWait); !f.answered && ends.After(j.Now()) && j.after.doubt == "" {
-		j.after.doubt, j.after.doubtEnds = check.Resource.Info().Plural+" are being read for evidence", ends
+		f.turn.holder, all.byCheck[key] = f, f
+		f.enqueue(&all.first)
 	}
 	if !slices.Contains(j.after.fetches, f) {
 		j.after.fetches = append(j.after.fetches, f)
@@ -160,37 +159,70 @@ func (j *Judgement) fetchIn(c *Cluster, check kinds.Check) *fetch {
 	return f
 }
 
-func (f *fetch) readAgain() {
-	e, all := f.cluster.engine, &f.cluster.fetches
+func (f *fetch) enqueue(q *queue) {
+	q.set(&f.turn, cmp.Or(f.troubleSince, f.firstAsked))
+	f.cluster.engine.reading.Add(f.cluster)
+}
+
+// wakeUp has the objects read again.
+func (f *fetch) wakeUp() {
 	// The evidence for chronic trouble does not change in the minutes after we happen to start.
-	if rest := lastRefresh - f.refreshesAfter; rest > 0 && e.now.Sub(f.troubleSince) > event.DefaultChronic {
+	if e, rest := f.cluster.engine, lastRefresh-f.refreshesAfter; rest > 0 && e.now.Sub(f.troubleSince) > event.DefaultChronic {
 		f.refreshesAfter = lastRefresh
-		e.timers.set(&f.refresh, e.now.Add(rest))
+		e.timers.set(&f.turn, e.now.Add(rest))
 		return
 	}
-	all.again, all.sorted = append(all.again, f), false
-	e.reading.Add(f.cluster)
+	f.enqueue(&f.cluster.fetches.again)
+}
+
+// awaitedEvidence says which first reads `status` should wait for, if any.
+func (c *Cluster) awaitedEvidence() string {
+	plural := ""
+	for _, f := range c.fetches.byCheck {
+		if !f.answered && f.firstAsked.Add(fetchWait).After(c.engine.now) {
+			plural = min(cmp.Or(plural, f.check.Resource.Info().Plural), f.check.Resource.Info().Plural)
+		}
+	}
+	if plural == "" {
+		return ""
+	}
+	return plural + " are being read for evidence"
 }
 
 // setFetches forgets a read when its last user does.
 func (c *Cluster) setFetches(r *record, uses []*fetch) {
 	for _, f := range uses {
+		if !slices.Contains(r.fetches, f) {
+			f.users.Add(r)
+		}
 		since := c.engine.judgement.troubleSince()
-		if f.users.Add(r); len(f.users) > 1 {
+		if f.users.Len() > 1 {
 			since = Later(since, f.troubleSince)
 		}
-		if !since.Equal(f.troubleSince) {
-			f.troubleSince, f.cluster.fetches.sorted = since, false
-		}
+		f.setTrouble(since)
 	}
 	for _, f := range r.fetches {
 		if slices.Contains(uses, f) {
 			continue
 		}
-		if f.users.Remove(r); len(f.users) == 0 {
-			delete(f.cluster.fetches.byCheck, f.check)
-			c.engine.timers.set(&f.refresh, time.Time{})
+		if f.users.Remove(r); f.users.Len() == 0 {
+			delete(f.cluster.fetches.byCheck, maphash.Comparable(keySeed, f.check))
+			c.engine.timers.set(&f.turn, time.Time{})
 		}
+	}
+}
+
+// setTrouble moves a read up or down its queue. Evidence that waits for its refresh is outdated by trouble that has only now begun or got worse.
+func (f *fetch) setTrouble(since time.Time) {
+	e, before := f.cluster.engine, f.troubleSince
+	f.troubleSince = since
+	switch q := f.turn.in; {
+	case q == nil || since.Equal(before):
+	case q != &e.timers:
+		f.enqueue(q)
+	case since.After(f.turn.at.Add(-f.refreshesAfter)):
+		f.refreshesAfter = 0
+		f.enqueue(&f.cluster.fetches.again)
 	}
 }
 
@@ -209,27 +241,14 @@ func (j *Judgement) troubleSince() (since time.Time) {
 
 func (c *Cluster) sendFetches() {
 	all := &c.fetches
-	if !all.sorted && all.limiter.TokensAt(c.engine.now) >= 1 {
-		newestFirst := func(a, b *fetch) int { return b.troubleSince.Compare(a.troubleSince) }
-		for _, queue := range [...][]*fetch{all.first, all.again} {
-			if !slices.IsSortedFunc(queue, newestFirst) {
-				slices.SortStableFunc(queue, newestFirst)
-			}
-		}
-		all.sorted = true
-	}
-	for _, queue := range [...]*[]*fetch{&all.first, &all.again} {
-		for ; len(*queue) > 0; *queue = (*queue)[1:] {
-			f := (*queue)[0]
-			if len(f.users) == 0 {
-				continue
-			}
+	for _, q := range [...]*queue{&all.first, &all.again} {
+		for q.Len() > 0 {
 			if !all.limiter.AllowN(c.engine.now, 1) {
 				return
 			}
+			f := q.take().holder.(*fetch)
 			c.engine.ask(c, f.check, func(answer *kinds.Answer) { c.takeFetched(f, answer) })
 		}
-		*queue = nil
 	}
 	c.engine.reading.Remove(c)
 }
@@ -247,11 +266,11 @@ func (c *Cluster) takeFetched(f *fetch, answer *kinds.Answer) {
 		news = news || !f.known || !slices.EqualFunc(objects, f.objects, sameVersion)
 		f.objects, f.known = objects, true
 	}
-	if len(f.users) > 0 && (!f.known || !f.check.Log.Ended) {
-		c.engine.timers.set(&f.refresh, c.receivedAt.Add(f.refreshesAfter))
+	if f.users.Len() > 0 && (!f.known || !f.check.Log.Ended) {
+		c.engine.timers.set(&f.turn, c.receivedAt.Add(f.refreshesAfter))
 	}
 	if news {
-		for user := range f.users {
+		for user := range f.users.All() {
 			user.wakeUp()
 		}
 	}

@@ -49,3 +49,23 @@ func TestEvidenceForChronicTroubleIsSeldomReadAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestEvidenceIsReadAgainAsSoonAsChronicTroubleGetsWorse(t *testing.T) {
+	severity := event.Warning
+	r := newRig(t, []*Rule{toyRule(func(j *Judgement, pod *kinds.Pod) {
+		f := on(pod, severity)
+		f.Since = epoch.Add(-72 * time.Hour)
+		Fetch[kinds.Object](j, Query{Resource: kinds.ConfigMaps, Name: pod.Name})
+		j.Report(f, Text{})
+	})}, "web")
+	r.pass(time.Minute)
+	r.putPod("web")
+	if r.pass(time.Second); r.reads != 1 {
+		t.Fatalf("%d reads for trouble that is as it was, want 1", r.reads)
+	}
+	severity = event.Critical
+	r.putPod("web")
+	if r.pass(time.Second); r.reads != 2 {
+		t.Errorf("%d reads a second after it got worse, want 2", r.reads)
+	}
+}

@@ -39,17 +39,19 @@ func (j *Judgement) ToldBy(key kinds.Key) { j.after.toldBy = key }
 // FindingsIn yields the open findings of a subject in any cluster. They must not be modified.
 func (j *Judgement) FindingsIn(c *Cluster, subjects *Subjects, key kinds.Key) iter.Seq[*event.Finding] {
 	subjects.judged.Read(c, key)
-	return func(yield func(*event.Finding) bool) {
-		for _, place := range j.engine.rulesOf[subjects.slot] {
-			r := cmp.Or(c.records[place][key], &noRecord)
-			if r.toldBy != Whole {
-				subjects.judged.Read(c, r.toldBy)
-				r = cmp.Or(c.records[place][r.toldBy], &noRecord)
-			}
-			for _, open := range r.findings {
-				if open.clearedAt.IsZero() && !yield(open.finding) {
-					return
-				}
+	return func(yield func(*event.Finding) bool) { c.eachFinding(subjects, key, yield) }
+}
+
+func (c *Cluster) eachFinding(subjects *Subjects, key kinds.Key, yield func(*event.Finding) bool) {
+	for _, place := range c.engine.rulesOf[subjects.slot] {
+		r := cmp.Or(c.records[place][key], &noRecord)
+		if r.toldBy != Whole {
+			subjects.judged.Read(c, r.toldBy)
+			r = cmp.Or(c.records[place][r.toldBy], &noRecord)
+		}
+		for _, open := range r.findings {
+			if open.clearedAt.IsZero() && !yield(open.finding) {
+				return
 			}
 		}
 	}
@@ -64,4 +66,16 @@ func (j *Judgement) FindingOf(subjects *Subjects, key kinds.Key, reasons ...even
 		}
 	}
 	return worst
+}
+
+// FindingsOn returns an object's open findings, worst first. They must not be modified.
+func (c *Cluster) FindingsOn(object event.Ref) (found []*event.Finding) {
+	objectsJudged.Read(c, nameOf(object))
+	for open := range c.findingsOn.Get(nameOf(object)) {
+		found = append(found, open.finding)
+	}
+	slices.SortFunc(found, func(a, b *event.Finding) int {
+		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(a.ID, b.ID))
+	})
+	return found
 }

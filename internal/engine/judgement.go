@@ -18,24 +18,25 @@ type Judgement struct {
 	// place is the rule's in Engine.rules.
 	place int
 	key   kinds.Key
-	// before is the subject's record, and is empty if it has none. after gathers the new one.
+	// before is the subject's record, and is empty if it has none. after gathers the new one, in lists that are reused.
 	before *record
-	after  outcome
-	// following is reused, and copied to after only if it differs from before.
-	following []followed
-	wake      time.Time
-	reported  []event.Finding
-	tracking  bool
-	recurs    bool
-	holding   bool
-	deferred  bool
-	holds     []event.Reason
+	after  struct {
+		outcome
+		rarities
+	}
+	wake     time.Time
+	reported []event.Finding
+	tracking bool
+	recurs   bool
+	holding  bool
+	deferred bool
+	holds    []event.Reason
 }
 
-var noRecord record
+var noRecord = record{rarities: &rarities{}}
 
 func (j *Judgement) run(c *Cluster, place int, key kinds.Key) {
-	j.Cluster, j.rule, j.place, j.key, j.holding, j.recurs = c, c.engine.rules[place], place, key, false, false
+	j.Cluster, j.rule, j.place, j.key, j.holding, j.recurs, j.deferred = c, c.engine.rules[place], place, key, false, false, false
 	j.before = cmp.Or(c.records[place][key], &noRecord)
 	if j.Sees(key.Namespace, j.rule.Needs...) {
 		j.tracking = true
@@ -43,10 +44,11 @@ func (j *Judgement) run(c *Cluster, place int, key kinds.Key) {
 		j.tracking = false
 	}
 	// Nearly every run is on a healthy subject, and leaves nothing to file or to clear.
-	if j.before != &noRecord || len(j.reported)+len(j.holds)+len(j.following) > 0 || !j.after.empty() || !j.wake.IsZero() {
+	if j.before != &noRecord || len(j.reported)+len(j.holds) > 0 || j.needsRecord() {
 		j.conclude()
 		clear(j.reported)
-		*j = Judgement{reported: j.reported[:0], following: j.following[:0]}
+		j.after.outcome.reset()
+		j.after.rarities, j.reported, j.holds, j.wake = rarities{}, j.reported[:0], nil, time.Time{}
 	}
 }
 
@@ -97,4 +99,4 @@ func (j *Judgement) Alarmed(reasons ...event.Reason) bool {
 }
 
 // Suspect says that the subject may be about to get a finding, so that `status` waits for the answer.
-func (j *Judgement) Suspect(doubt string) { j.after.doubt, j.after.doubtEnds = doubt, time.Time{} }
+func (j *Judgement) Suspect(doubt string) { j.after.doubt = doubt }

@@ -60,20 +60,24 @@ func findingID(f *event.Finding) string {
 	return hex.EncodeToString(sum[:8])
 }
 
+// sameID reports whether two findings of one cluster have the same findingID.
+func sameID(a, b *event.Finding) bool {
+	return a.Reason == b.Reason && a.Object.Group == b.Object.Group && nameOf(a.Object) == nameOf(b.Object)
+}
+
 // reconcile fills j.after.findings, and reports whether they differ from those before.
 func (l *ledger) reconcile(j *Judgement) (changed bool) {
 	remaining := slices.Clone(j.before.findings)
 	var successor *event.Finding
 	for i := range j.reported {
-		f := new(j.reported[i])
-		f.Context, f.Pane = j.name, j.rule.Pane
-		f.ID, f.Cause = findingID(f), cmp.Or(f.Cause, event.Unexplained)
+		f := &j.reported[i]
+		f.Context, f.Pane, f.Cause = j.name, j.rule.Pane, cmp.Or(f.Cause, event.Unexplained)
 		var open *entry
-		if at := slices.IndexFunc(remaining, func(e *entry) bool { return e.finding.ID == f.ID }); at >= 0 {
-			open = remaining[at]
+		if at := slices.IndexFunc(remaining, func(e *entry) bool { return sameID(e.finding, f) }); at >= 0 {
+			open, f.ID = remaining[at], remaining[at].finding.ID
 			remaining = slices.Delete(remaining, at, at+1)
 		} else {
-			open, successor = &entry{rule: j.rule}, f
+			open, successor, f.ID = &entry{rule: j.rule}, f, findingID(f)
 		}
 		l.complete(f, open, j)
 		j.steady(f, open)
@@ -145,9 +149,13 @@ func (l *ledger) complete(f *event.Finding, open *entry, j *Judgement) {
 	}
 }
 
+// set keeps a copy of f, or resolves the finding if f is nil.
 func (l *ledger) set(open *entry, f *event.Finding) (changed bool) {
 	if open.finding.Equal(f) {
 		return false
+	}
+	if f != nil {
+		f = new(*f)
 	}
 	id := cmp.Or(f, open.finding).ID
 	if l.moves[id] == nil {

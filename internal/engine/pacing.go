@@ -6,14 +6,14 @@ import "time"
 type round struct {
 	// began is the first run after the touch that this round answers, and touched the first after the latest.
 	began, touched run
-	timer          record
+	timer          ticket
 }
 
 func (e *Engine) pace(f followed, perSecond int) {
 	r := e.rounds[f]
 	if r == nil {
 		r = &round{began: e.runs.next()}
-		r.timer.due = func() { e.step(f, r, perSecond) }
+		r.timer.holder = callback(func() { e.step(f, r, perSecond) })
 		e.rounds[f] = r
 		e.timers.set(&r.timer, Later(e.now, e.receivedAt))
 	}
@@ -35,7 +35,8 @@ func (e *Engine) step(f followed, r *round, perSecond int) {
 }
 
 func (e *Engine) wakeOutdated(f followed, since run, most int) (woken int) {
-	for reader := range e.followers.of(f) {
+	readers := e.followers.of(f)
+	for reader := range readers.All() {
 		if reader.ran < since {
 			reader.wakeUp()
 			if woken++; woken == most {

@@ -12,26 +12,28 @@ import (
 type record struct {
 	cluster  *Cluster
 	subjects *Subjects
-	// due is set in a record that is only a timer: of a cluster's state, a fetch or a round.
-	due func()
-	key kinds.Key
+	key      kinds.Key
 	outcome
+	// rarities is noRecord's for nearly all, and is replaced and not modified.
+	*rarities
 	ran run
 	// idle is set when that run only read. Otherwise stirred is when we watched it stop being so, if we did.
 	idle    bool
 	stirred time.Time
-	// wake and slot belong to the timerQueue.
-	wake time.Time
-	slot int
+	timer   ticket
 }
 
 // outcome is the part of a record that each run makes anew.
 type outcome struct {
-	findings      []*entry
-	follows       []followed
-	stopwatches   []running
+	findings    []*entry
+	follows     []followed
+	stopwatches []running
+	fetches     []*fetch
+}
+
+// rarities are the rest of an outcome, which few records have.
+type rarities struct {
 	confirmations []*confirmation
-	fetches       []*fetch
 	// absences are the objects that the server confirmed to be missing.
 	absences []Basis
 	// toldBy is the subject whose findings stand for this one's, if any.
@@ -39,8 +41,6 @@ type outcome struct {
 	// failed is a confirming read that could not be had.
 	failed *confirmation
 	doubt  string
-	// doubtEnds is set for a doubt that passes with no further run.
-	doubtEnds time.Time
 }
 
 type running struct {
@@ -48,17 +48,22 @@ type running struct {
 	started time.Time
 }
 
-func (o *outcome) empty() bool {
-	return len(o.findings)+len(o.follows)+len(o.stopwatches)+len(o.confirmations)+len(o.fetches)+len(o.absences) == 0 && o.doubt == "" && o.toldBy == Whole
+func (o *outcome) reset() {
+	clear(o.findings)
+	clear(o.fetches)
+	o.findings, o.follows, o.stopwatches, o.fetches = o.findings[:0], o.follows[:0], o.stopwatches[:0], o.fetches[:0]
 }
 
-func (r *record) wakeUp() {
-	if r.due != nil {
-		r.due()
-	} else {
-		r.cluster.mark(r.subjects, r.key)
-	}
+func (r *rarities) present() bool {
+	return len(r.confirmations)+len(r.absences) > 0 || r.doubt != "" || r.toldBy != Whole
 }
+
+func (j *Judgement) needsRecord() bool {
+	o := &j.after
+	return len(o.findings)+len(o.follows)+len(o.stopwatches)+len(o.fetches) > 0 || o.present() || !j.wake.IsZero()
+}
+
+func (r *record) wakeUp() { r.cluster.mark(r.subjects, r.key) }
 
 // conclude files the outcome of a run.
 func (j *Judgement) conclude() {
@@ -70,39 +75,48 @@ func (j *Judgement) conclude() {
 	if j.holding {
 		after.stopwatches = keptStopwatches(j.before.stopwatches, after.stopwatches)
 	}
-	after.follows = j.before.follows
-	refollow := !slices.Equal(after.follows, j.following)
-	if refollow {
-		after.follows = slices.Clone(j.following)
-	}
-	needed := !after.empty() || !j.wake.IsZero()
-	r := j.before
+	r, needed := j.before, j.needsRecord()
 	if r == &noRecord {
 		if !needed {
 			return
 		}
-		r = &record{cluster: c, subjects: j.rule.Subjects, key: j.key}
+		r = &record{cluster: c, subjects: j.rule.Subjects, key: j.key, rarities: noRecord.rarities}
+		r.timer.holder = r
 		if c.records[j.place] == nil {
 			c.records[j.place] = map[kinds.Key]*record{}
 		}
 		c.records[j.place][j.key] = r
 	}
-	if refollow {
-		e.followers.set(r, after.follows)
-	}
+	slices.Sort(after.follows)
+	after.follows = slices.Compact(after.follows)
+	e.followers.set(r, after.follows)
 	c.setFetches(r, after.fetches)
 	if r.failed != after.failed {
 		c.unconfirmed.Put(r, after.failed != nil)
 		c.stateChanged()
 	}
+	if r.doubt != after.doubt {
+		c.suspects.Put(r, after.doubt != "")
+	}
+	r.outcome = outcome{kept(r.findings, after.findings), kept(r.follows, after.follows), kept(r.stopwatches, after.stopwatches), kept(r.fetches, after.fetches)}
+	if r.rarities = noRecord.rarities; after.present() {
+		r.rarities = new(after.rarities)
+	}
 	e.runs++
-	r.outcome, r.ran = *after, e.runs
-	r.stirred, r.idle = stirred, len(after.findings)+len(after.fetches) == 0 && after.doubt == "" && after.toldBy == Whole && j.wake.IsZero() && !j.holding
-	e.timers.set(r, j.wake)
-	c.suspects.Put(r, r.doubt != "")
+	r.ran, r.stirred = e.runs, stirred
+	r.idle = len(after.findings)+len(after.fetches) == 0 && after.doubt == "" && after.toldBy == Whole && j.wake.IsZero() && !j.holding
+	e.timers.set(&r.timer, j.wake)
 	if !needed {
 		delete(c.records[j.place], j.key)
 	}
+}
+
+// kept copies a reused list only if it differs from the one before, which it seldom does.
+func kept[T comparable](before, after []T) []T {
+	if slices.Equal(before, after) {
+		return before
+	}
+	return append([]T(nil), after...)
 }
 
 // keptStopwatches lets a rule that could not tell keep what it remembered.

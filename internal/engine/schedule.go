@@ -17,7 +17,7 @@ const (
 	mostPasses = 32
 	loopPause  = time.Second
 	// A set of up to mostKeptMarks is used again. A larger one would hold its memory, and be slow to clear.
-	mostKeptMarks = 8
+	mostKeptMarks, mostSpareSets = 200, 16
 )
 
 // work is what a cluster has yet to judge. A pass takes each family in turn, and is finished before the
@@ -56,8 +56,11 @@ func (c *Cluster) mark(subjects *Subjects, key kinds.Key) {
 		return
 	}
 	marked := &c.work.marked[subjects.slot]
-	if len(*marked) == 0 {
-		c.engine.pending.Add(c)
+	if e := c.engine; *marked == nil {
+		e.pending.Add(c)
+		if last := len(e.spareMarks) - 1; last >= 0 {
+			*marked, e.spareMarks = e.spareMarks[last], e.spareMarks[:last]
+		}
 	}
 	marked.Add(key)
 }
@@ -180,10 +183,11 @@ func (c *Cluster) takeFamily() bool {
 		marked := &w.marked[c.engine.families[w.next].subjects.slot]
 		if w.next++; len(*marked) > 0 {
 			w.taken = slices.AppendSeq(make([]kinds.Key, 0, len(*marked)), marked.All())
-			if len(*marked) > mostKeptMarks {
-				*marked = nil
+			if spare := &c.engine.spareMarks; len(*marked) <= mostKeptMarks && len(*spare) < mostSpareSets {
+				clear(*marked)
+				*spare = append(*spare, *marked)
 			}
-			clear(*marked)
+			*marked = nil
 			return true
 		}
 	}

@@ -17,7 +17,7 @@ const mostBehind = 5 * time.Second
 type state struct {
 	published *event.Cluster
 	stale     bool
-	timer     record
+	timer     ticket
 	// backlog says why diagnosis is not keeping up, if it is not.
 	backlog string
 	// spent is how much of its share of this Evaluate the cluster has used.
@@ -100,9 +100,9 @@ func (c *Cluster) undecided() string {
 	if c.connection.State != event.Live || c.connection.SameAs != "" || c.Saved() {
 		return ""
 	}
-	doubt := ""
+	doubt := c.awaitedEvidence()
 	for r := range c.suspects {
-		if (doubt == "" || r.doubt < doubt) && (r.doubtEnds.IsZero() || r.doubtEnds.After(c.engine.now)) {
+		if doubt == "" || r.doubt < doubt {
 			doubt = r.doubt
 		}
 	}

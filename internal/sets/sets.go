@@ -43,9 +43,14 @@ func (s *Set[T]) Has(item T) bool {
 // All yields the items in no order.
 func (s *Set[T]) All() iter.Seq[T] { return maps.Keys(*s) }
 
-// Bag is a set for the many places that nearly always hold a few items, where a map each would
-// be most of our memory. It becomes a map when it grows.
+// Bag is a set for the many places that nearly always hold one item or a few, where a map each would
+// be most of our memory. It becomes a map when it grows. T's zero value is not an item.
 type Bag[T comparable] struct {
+	first T
+	rest  *overflow[T]
+}
+
+type overflow[T comparable] struct {
 	few  []T
 	many Set[T]
 }
@@ -54,38 +59,85 @@ const mostFew = 16
 
 // Add takes an item that is not in the bag.
 func (b *Bag[T]) Add(item T) {
-	if b.many == nil && len(b.few) < mostFew {
-		b.few = append(b.few, item)
-		return
+	var none T
+	switch r := b.rest; {
+	case b.first == none:
+		b.first = item
+	case r == nil:
+		b.rest = &overflow[T]{few: []T{item}}
+	case r.many == nil && len(r.few) < mostFew:
+		r.few = append(r.few, item)
+	default:
+		for _, old := range r.few {
+			r.many.Add(old)
+		}
+		r.few = nil
+		r.many.Add(item)
 	}
-	for _, old := range b.few {
-		b.many.Add(old)
-	}
-	b.few = nil
-	b.many.Add(item)
 }
 
 // Remove takes an item out, if it is in.
 func (b *Bag[T]) Remove(item T) {
-	if at := slices.Index(b.few, item); at >= 0 {
-		b.few = slices.Delete(b.few, at, at+1)
+	var none T
+	r := b.rest
+	switch {
+	case b.first == item:
+		b.first = none
+	case r == nil:
+	case r.many != nil:
+		r.many.Remove(item)
+	default:
+		if at := slices.Index(r.few, item); at >= 0 {
+			r.few = slices.Delete(r.few, at, at+1)
+		}
+	}
+	if r == nil {
+		return
+	}
+	if b.first == none && len(r.few) > 0 {
+		b.first = r.few[0]
+		r.few = slices.Delete(r.few, 0, 1)
+	}
+	if len(r.few)+len(r.many) == 0 {
+		b.rest = nil
+	}
+}
+
+// Put adds or removes an item.
+func (b *Bag[T]) Put(item T, member bool) {
+	if member {
+		b.Add(item)
 	} else {
-		b.many.Remove(item)
+		b.Remove(item)
 	}
 }
 
 // Len is the number of items.
-func (b *Bag[T]) Len() int { return len(b.few) + len(b.many) }
+func (b *Bag[T]) Len() (n int) {
+	var none T
+	if b.first != none {
+		n = 1
+	}
+	if b.rest != nil {
+		n += len(b.rest.few) + len(b.rest.many)
+	}
+	return n
+}
 
 // All yields the items in no order.
 func (b *Bag[T]) All() iter.Seq[T] {
 	return func(yield func(T) bool) {
-		for _, item := range b.few {
+		var none T
+		if b.first != none && !yield(b.first) || b.rest == nil {
+			return
+		}
+		rest := b.rest
+		for _, item := range rest.few {
 			if !yield(item) {
 				return
 			}
 		}
-		for item := range b.many {
+		for item := range rest.many {
 			if !yield(item) {
 				return
 			}
@@ -106,13 +158,25 @@ func (m *Multi[K, T]) Add(key K, item T) {
 	(*m)[key] = items
 }
 
-// Remove takes an item from under a key.
+// Remove takes an item from under a key, and frees an emptied map.
 func (m *Multi[K, T]) Remove(key K, item T) {
 	items := (*m)[key]
 	if items.Remove(item); items.Len() == 0 {
 		delete(*m, key)
 	} else {
 		(*m)[key] = items
+	}
+	if len(*m) == 0 {
+		*m = nil
+	}
+}
+
+// Put adds or removes an item.
+func (m *Multi[K, T]) Put(key K, item T, member bool) {
+	if member {
+		m.Add(key, item)
+	} else {
+		m.Remove(key, item)
 	}
 }
 
