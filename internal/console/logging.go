@@ -6,7 +6,6 @@ import (
 	"io"
 	"log"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -18,7 +17,7 @@ import (
 	"k8s.io/klog/v2/textlogger"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/xdg"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/files"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/safe"
 )
 
@@ -82,11 +81,10 @@ var leaveScreen = strings.Join([]string{ansi.ResetModeSynchronizedOutput, ansi.P
 	ansi.ResetModeFocusEvent, ansi.ResetStyle, ansi.ResetModeAltScreenSaveCursor, ansi.ShowCursor}, "")
 
 func createLog() (*os.File, error) {
-	state, err := xdg.StateDir()
+	dir, err := files.State("logs")
 	if err != nil {
 		return nil, err
 	}
-	dir := filepath.Join(state, "logs")
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}

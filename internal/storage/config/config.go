@@ -5,14 +5,11 @@ package config
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"time"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/files"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/mutes"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/xdg"
 )
 
 const maxFileSize = 1 << 20
@@ -62,16 +59,14 @@ type Screen struct {
 }
 
 // Load reads the file at path or, when path is empty, the usual one, which need not exist.
-func Load(path string, screen Screen) (*Config, error) {
+func Load(path string, screen Screen) (_ *Config, err error) {
 	optional := path == ""
 	if optional {
-		dir, err := xdg.ConfigDir()
-		if err != nil {
+		if path, err = files.Config("config.yaml"); err != nil {
 			return &Config{}, nil //nolint:nilerr // A user with no home has no configuration.
 		}
-		path = filepath.Join(dir, "config.yaml")
 	}
-	text, err := read(path)
+	text, err := files.Read(path, maxFileSize)
 	if optional && errors.Is(err, fs.ErrNotExist) {
 		return &Config{}, nil
 	}
@@ -79,17 +74,4 @@ func Load(path string, screen Screen) (*Config, error) {
 		return nil, fmt.Errorf("cannot read the configuration: %w", err)
 	}
 	return parse(path, text, screen)
-}
-
-func read(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	text, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if len(text) > maxFileSize {
-		return nil, fmt.Errorf("%s is larger than the limit of 1 MiB", path)
-	}
-	return text, err
 }

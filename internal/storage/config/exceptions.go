@@ -12,15 +12,14 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/mutes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
-// mute selects findings that are known, and should not fail status. An empty field selects all.
+// mute selects findings that are known, and should not fail status.
 type mute struct {
-	reason          event.Reason
-	context         func(string) bool
-	namespace, name words.Glob
-	until           time.Time
+	mutes.Selector
+	until time.Time
 }
 
 // ConfiguredMutes is the number of mutes in the file.
@@ -30,8 +29,7 @@ func (c *Config) ConfiguredMutes() int { return len(c.mutes) }
 // asks here. It is safe for concurrent use.
 func (c *Config) Muted(f *event.Finding, now time.Time) bool {
 	for i := range c.mutes {
-		if m := &c.mutes[i]; (m.reason == "" || m.reason == f.Reason) && m.namespace.Matches(f.Object.Namespace) && m.name.Matches(f.Object.Name) &&
-			(m.until.IsZero() || now.Before(m.until)) && m.context(f.Context) {
+		if m := &c.mutes[i]; m.Selects(f) && (m.until.IsZero() || now.Before(m.until)) {
 			return true
 		}
 	}
@@ -88,21 +86,18 @@ func glob(to *string) decoder {
 }
 
 func (p *parser) mute(node *yaml.Node) error {
-	var m mute
-	var namespace, name string
-	var contexts []string
+	var m mutes.Mute
 	err := fields(map[string]decoder{
-		"reason":    oneOf(&m.reason, "reason", reasons.All()),
-		"contexts":  p.contexts(&contexts),
-		"namespace": glob(&namespace),
-		"name":      glob(&name),
-		"until":     moment(&m.until),
+		"reason":    oneOf(&m.Reason, "reason", reasons.All()),
+		"contexts":  p.contexts(&m.Contexts),
+		"namespace": glob(&m.Namespace),
+		"name":      glob(&m.Name),
+		"until":     moment(&m.Until),
 	})(node)
-	if err == nil && m.reason == "" && namespace == "" && name == "" && len(contexts) == 0 {
+	if err == nil && m.CoversAll() {
 		return mistakeAt(node, "this mute would hide every finding; give it a reason, contexts, a namespace or a name")
 	}
-	m.context, m.namespace, m.name = p.someOrAll(contexts), words.NewGlob(namespace), words.NewGlob(name)
-	p.mutes = append(p.mutes, m)
+	p.mutes = append(p.mutes, mute{m.Selector(p.Matcher), m.Until})
 	return err
 }
 

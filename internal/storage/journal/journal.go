@@ -9,31 +9,23 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/xdg"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/files"
 )
 
 // Journal is a set of entries. Each has a file to itself that is replaced whole, so that a crash
 // tears none, and two processes need no lock.
 type Journal struct {
-	// dir is nil for a journal in memory.
-	dir func() (string, error)
-
-	mu   sync.Mutex
+	mu sync.Mutex
+	// held is nil for a journal on disk.
 	held map[string]Entry
 }
 
 // User is the user's journal, under XDG_STATE_HOME. Nothing is created until an entry is written.
-func User() *Journal {
-	return &Journal{dir: func() (string, error) {
-		state, err := xdg.StateDir()
-		return filepath.Join(state, "journal"), err
-	}}
-}
+func User() *Journal { return &Journal{} }
 
 // InMemory is a journal that ends with the process.
 func InMemory() *Journal { return &Journal{held: map[string]Entry{}} }
@@ -41,20 +33,20 @@ func InMemory() *Journal { return &Journal{held: map[string]Entry{}} }
 // Write adds or replaces an entry, and returns once it would survive a power cut.
 func (j *Journal) Write(entry Entry) error {
 	entry.Version = formatVersion
-	if j.dir == nil {
+	if j.held != nil {
 		j.mu.Lock()
 		defer j.mu.Unlock()
 		j.held[entry.ID] = entry
 		return nil
 	}
-	if err := j.writeFile(entry); err != nil {
+	if err := writeFile(entry); err != nil {
 		return fmt.Errorf("cannot write the journal: %w", err)
 	}
 	return nil
 }
 
-func (j *Journal) writeFile(entry Entry) error {
-	dir, err := j.dir()
+func writeFile(entry Entry) error {
+	dir, err := files.State("journal")
 	if err != nil {
 		return err
 	}
@@ -62,34 +54,7 @@ func (j *Journal) writeFile(entry Entry) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(dir, "*.tmp")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(file.Name()) }()
-	_, err = file.Write(append(data, '\n'))
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(file.Name(), filepath.Join(dir, entry.ID+".json")); err != nil {
-		return err
-	}
-	// The folder may be as new as the file.
-	return errors.Join(syncDir(dir), syncDir(filepath.Dir(dir)))
-}
-
-func syncDir(path string) error {
-	if runtime.GOOS == "windows" {
-		return nil
-	}
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return files.Replace(filepath.Join(dir, entry.ID+".json"), append(data, '\n'))
 }
 
 // Entries returns all that can be read, the newest first, and an error that names what cannot.
@@ -116,21 +81,21 @@ func (j *Journal) Group(id, context string) (group string, contexts []string) {
 }
 
 func (j *Journal) read() ([]Entry, error) {
-	if j.dir == nil {
+	if j.held != nil {
 		j.mu.Lock()
 		defer j.mu.Unlock()
 		return slices.Collect(maps.Values(j.held)), nil
 	}
-	dir, err := j.dir()
+	dir, err := files.State("journal")
 	if err != nil {
 		return nil, err
 	}
-	files, err := os.ReadDir(dir)
+	listed, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	var entries []Entry
-	for _, file := range files {
+	for _, file := range listed {
 		id, isEntry := strings.CutSuffix(file.Name(), ".json")
 		if !isEntry {
 			continue

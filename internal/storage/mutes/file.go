@@ -6,13 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/files"
 )
 
 const (
@@ -35,17 +36,9 @@ func readFile(path string) ([]Mute, error) {
 }
 
 func decodeFile(path string) ([]Mute, error) {
-	file, err := os.Open(path)
+	data, err := files.Read(path, maxFileSize)
 	if err != nil {
 		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > maxFileSize {
-		return nil, errors.New("it is larger than the limit of 4 MiB")
 	}
 	var d document
 	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff"))))
@@ -94,13 +87,5 @@ func editFile(path string, edit func([]Mute) ([]Mute, error)) error {
 	if len(data) >= maxFileSize {
 		return fmt.Errorf("%s would pass its limit of 4 MiB; lift some mutes", path)
 	}
-	file, err := os.OpenFile(path+".tmp", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(append(data, '\n'))
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return files.Replace(path, append(data, '\n'))
 }

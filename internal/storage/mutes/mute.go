@@ -43,22 +43,38 @@ type Mute struct {
 
 // Selects reports whether a finding matches every field but Contexts, whose patterns only the
 // configuration can read.
-func (m *Mute) Selects(f *event.Finding) bool { return new(m.selector()).selects(f) }
+func (m *Mute) Selects(f *event.Finding) bool { return new(m.Selector(nil)).Selects(f) }
 
-// selector is a Mute, made quick to try.
-type selector struct {
+// Matcher reports whether patterns select a context.
+type Matcher func(patterns []string) func(context string) bool
+
+// Selector is a Mute, made quick to try.
+type Selector struct {
 	finding         string
 	reason          event.Reason
 	namespace, name words.Glob
+	// inContext is nil for every context.
+	inContext func(string) bool
 }
 
-func (m *Mute) selector() selector {
-	return selector{m.Finding, m.Reason, words.NewGlob(m.Namespace), words.NewGlob(m.Name)}
+// Selector reads Contexts with matcher, and ignores them if that is nil.
+func (m *Mute) Selector(matcher Matcher) Selector {
+	s := Selector{finding: m.Finding, reason: m.Reason, namespace: words.NewGlob(m.Namespace), name: words.NewGlob(m.Name)}
+	if matcher != nil && len(m.Contexts) > 0 {
+		s.inContext = matcher(m.Contexts)
+	}
+	return s
 }
 
-func (s *selector) selects(f *event.Finding) bool {
+// Selects reports whether a finding matches every field that is set.
+func (s *Selector) Selects(f *event.Finding) bool {
 	return (s.finding == "" || s.finding == f.ID) && (s.reason == "" || s.reason == f.Reason) &&
-		s.namespace.Matches(f.Object.Namespace) && s.name.Matches(f.Object.Name)
+		s.namespace.Matches(f.Object.Namespace) && s.name.Matches(f.Object.Name) && (s.inContext == nil || s.inContext(f.Context))
+}
+
+// CoversAll reports whether no field narrows the mute.
+func (m *Mute) CoversAll() bool {
+	return m.Finding == "" && m.Namespace == "" && m.Name == "" && m.Reason == "" && len(m.Contexts) == 0
 }
 
 // Scope says what the mute covers: "ClaimPending, namespace sandbox, in eu-1".
@@ -82,7 +98,7 @@ func (m *Mute) Scope(name func(context string) string) string {
 }
 
 func (m *Mute) check() error {
-	if m.Finding == "" && m.Namespace == "" && m.Name == "" && m.Reason == "" && len(m.Contexts) == 0 {
+	if m.CoversAll() {
 		return errors.New("this mute would cover every finding; give it a finding, a namespace, a reason, a name or contexts")
 	}
 	for _, glob := range []string{m.Namespace, m.Name} {

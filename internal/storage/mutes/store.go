@@ -4,21 +4,17 @@ import (
 	"crypto/rand"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/xdg"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/files"
 )
 
 // recheck is how long the file is trusted not to have changed. No timer runs: a reader looks again.
 const recheck = time.Second
-
-// Matcher reports whether patterns select a context.
-type Matcher func(patterns []string) func(context string) bool
 
 // Store holds the mutes that are in force by the wall clock, whatever time a recording or a dump is
 // of. It is safe for concurrent use.
@@ -49,19 +45,18 @@ type subject struct {
 
 type entry struct {
 	Mute
-	selector  selector
-	inContext func(string) bool
+	selector Selector
 	// severity is that of its one finding, when this process first saw that muted.
 	severity event.Severity
 }
 
 // User is the user's store, under XDG_STATE_HOME. Nothing is created until a mute is added.
 func User(matcher Matcher) (*Store, error) {
-	state, err := xdg.StateDir()
+	path, err := files.State("mutes.json")
 	if err != nil {
 		return nil, err
 	}
-	return &Store{path: filepath.Join(state, "mutes.json"), matcher: matcher}, nil
+	return &Store{path: path, matcher: matcher}, nil
 }
 
 // InMemory is a store that ends with the process. Its contexts are plain names.
@@ -123,13 +118,13 @@ func (s *Store) hold(mutes []Mute) {
 	}
 	s.active = nil
 	for _, mute := range mutes {
-		s.active = append(s.active, entry{mute, mute.selector(), s.matcher(mute.Contexts), severities[mute.ID]})
+		s.active = append(s.active, entry{mute, mute.Selector(s.matcher), severities[mute.ID]})
 	}
 	s.revision++
 }
 
 func (e *entry) covers(f *event.Finding) bool {
-	return e.selector.selects(f) && (len(e.Contexts) == 0 || e.inContext(f.Context)) && (e.Finding == "" || !e.outgrownBy(f))
+	return e.selector.Selects(f) && (e.Finding == "" || !e.outgrownBy(f))
 }
 
 // outgrownBy reports whether a finding has become more severe since it was muted. A process that did

@@ -115,7 +115,7 @@ func (t *Timeline) recorded(after, until moment) iter.Seq[event.Event] {
 	}
 	sources := []iter.Seq[event.Event]{slices.Values(within(t.marks, after, until))}
 	for _, track := range t.tracks {
-		if track.firstAfter(after) < track.startedBy(until) {
+		if len(track.during(after, until)) > 0 {
 			sources = append(sources, t.admitted(track, t.eventsOf(track, after, until)))
 		}
 	}
@@ -124,7 +124,7 @@ func (t *Timeline) recorded(after, until moment) iter.Seq[event.Event] {
 
 func (t *Timeline) eventsOf(from *track, after, until moment) iter.Seq[event.Event] {
 	return func(yield func(event.Event) bool) {
-		inParallel(from.between(after, until, anyEvent), t.decoded.get, func(_ *frame, events []event.Event) bool {
+		inParallel(eventFrames(from.during(after, until)), t.decoded.get, func(_ *frame, events []event.Event) bool {
 			for _, e := range within(events, after, until) {
 				if !yield(e) {
 					return false

@@ -5,6 +5,7 @@ package recording
 import (
 	"encoding/json"
 	"fmt"
+	"sort"
 	"strconv"
 	"strings"
 	"time"
@@ -140,23 +141,23 @@ func kindOf(e event.Event) Kind {
 	return 0
 }
 
-// contextOf is empty for actions and notes, which belong to the operator.
-func contextOf(e event.Event) string {
+// placeOf is empty for actions and notes, which belong to the operator.
+func placeOf(e event.Event) (context, namespace string) {
 	switch e.Type {
 	case event.Opened, event.Changed, event.Resolved:
-		return e.Finding.Context
+		return e.Finding.Context, e.Finding.Object.Namespace
 	case event.TypeCluster:
-		return e.Cluster.Context
+		return e.Cluster.Context, ""
 	case event.TypeSummary:
-		return e.Summary.Context
+		return e.Summary.Context, ""
 	case event.TypeLag:
-		return e.Lag.Context
+		return e.Lag.Context, ""
 	case event.TypeService:
-		return e.Service.Context
+		return e.Service.Context, e.Service.Namespace
 	case event.TypeExport:
-		return e.Export.Context
+		return e.Export.Context, e.Export.Object.Namespace
 	}
-	return ""
+	return "", ""
 }
 
 // moment is a time in Unix milliseconds, the precision of Events.
@@ -168,3 +169,22 @@ const lastMoment moment = 253402300799999
 func momentOf(t time.Time) moment { return moment(t.UnixMilli()) }
 
 func (m moment) time() time.Time { return time.UnixMilli(int64(m)).UTC() }
+
+// countBy is how many of some items, which are in order of time, are no later than at.
+func countBy[T any](items []T, at moment, timeOf func(T) moment) int {
+	return sort.Search(len(items), func(i int) bool { return timeOf(items[i]) > at })
+}
+
+// lastBy is the last of those, or the zero T.
+func lastBy[T any](items []T, at moment, timeOf func(T) moment) (last T) {
+	if n := countBy(items, at, timeOf); n > 0 {
+		return items[n-1]
+	}
+	return last
+}
+
+// during returns those in (after, until].
+func during[T any](items []T, after, until moment, timeOf func(T) moment) []T {
+	items = items[countBy(items, after, timeOf):]
+	return items[:countBy(items, until, timeOf)]
+}

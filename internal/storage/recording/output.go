@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"encoding/json"
@@ -65,6 +66,11 @@ func newOutput(options Options) *output {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
+	options.Cap = cmp.Or(options.Cap, DefaultCap)
+	if options.StrictCap && options.SegmentSize == 0 {
+		options.SegmentSize = min(defaultSegmentSize, options.Cap/leastSegments)
+	}
+	options.SegmentSize = cmp.Or(options.SegmentSize, defaultSegmentSize)
 	var run [4]byte
 	_, _ = rand.Read(run[:]) // It never fails.
 	out := &output{options: options, began: options.Now(), header: header{
@@ -85,9 +91,7 @@ func (o *output) run(jobs <-chan job) error {
 			close(next.written)
 		}
 	}
-	if err := o.closeFile(); err != nil {
-		return fmt.Errorf("the recording is incomplete: %w", err)
-	}
+	o.fail(o.closeFile())
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.err != nil {
@@ -244,13 +248,15 @@ func (o *output) files() []string {
 	return slices.Clone(o.paths)
 }
 
-func (o *output) failing() bool {
+// Failing reports whether events are being lost. Being over the cap is a Warning, and loses none.
+func (o *output) Failing() bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.err != nil || o.stalled.Load()
 }
 
-func (o *output) warning() string {
+// Warning says what is wrong with the recording, and is empty when all is well. It is cheap to poll.
+func (o *output) Warning() string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	switch {
@@ -265,4 +271,12 @@ func (o *output) warning() string {
 		return "not recording: " + errDiskStalled.Error()
 	}
 	return o.overCap
+}
+
+// Path is the file being written, or the last one. It is empty while none could be made.
+func (o *output) Path() string {
+	if paths := o.files(); len(paths) > 0 {
+		return paths[len(paths)-1]
+	}
+	return ""
 }

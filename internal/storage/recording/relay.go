@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/xdg"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/files"
 )
 
 // relayKeeps is how long after its last use the relay's file is started afresh. By then every
@@ -37,8 +37,8 @@ type announcement struct {
 
 // UserRelay is the Relay in the user's state directory.
 func UserRelay() (Relay, error) {
-	state, err := xdg.StateDir()
-	return Relay(filepath.Join(state, "shell-actions.jsonl")), err
+	path, err := files.State("shell-actions.jsonl")
+	return Relay(path), err
 }
 
 // Announce tells every follower of an action, or of its outcome.
@@ -64,16 +64,14 @@ func (r Relay) Announce(action event.Action, target Target) error {
 
 // Follow hands publish the actions that are announced after since, until ctx ends.
 func (r Relay) Follow(ctx context.Context, since time.Time, publish func(event.Event, Target)) {
-	ticker := time.NewTicker(flushInterval)
-	defer ticker.Stop()
 	var size int64
 	var modified time.Time
 	published := map[string]bool{}
-	for {
+	for ticks := time.Tick(flushInterval); ; {
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
+		case <-ticks:
 		}
 		info, err := os.Stat(string(r))
 		if err != nil || info.Size() == size && info.ModTime().Equal(modified) {

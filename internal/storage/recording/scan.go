@@ -62,17 +62,17 @@ type scanner struct {
 	window       []byte
 	windowOffset int64
 
-	segments []*segment
-	damages  []Damage
-	last     moment
-	lost     bool
-	loose    looseReader
-	err      error
+	segments  []*segment
+	damages   []Damage
+	last      moment
+	lost      bool
+	unindexed unindexedReader
+	err       error
 }
 
 func (s *scanner) scan() error {
-	s.loose.board = board.New()
-	defer s.loose.close()
+	s.unindexed.board = board.New()
+	defer s.unindexed.close()
 	if text := bytes.TrimLeft(s.peek(0, 64), " \t\r\n"); len(text) > 0 && text[0] == '{' {
 		s.readLines(io.NewSectionReader(s.source, 0, s.size))
 	} else {
@@ -81,7 +81,7 @@ func (s *scanner) scan() error {
 	if s.err != nil {
 		return s.err
 	}
-	if len(bytes.TrimSpace(s.loose.partial)) > 0 {
+	if len(bytes.TrimSpace(s.unindexed.partial)) > 0 {
 		s.damaged("the last line is torn")
 	}
 	if len(s.segments) > 0 && !s.lost && !s.growing {
@@ -95,10 +95,10 @@ func (s *scanner) scanFrames() {
 	for offset := int64(0); offset < s.size && s.err == nil; {
 		if size, f := s.indexedAt(offset); f != nil {
 			s.damagedBytes(&badFrom, offset)
-			s.loose.board = nil
+			s.unindexed.board = nil
 			s.add(f)
 			offset += size
-		} else if size, whole := s.looseAt(offset); whole {
+		} else if size, whole := s.unindexedAt(offset); whole {
 			s.damagedBytes(&badFrom, offset)
 			s.readFrame(offset, size)
 			offset += size

@@ -26,13 +26,6 @@ var (
 
 // scrub returns e without what the screen may show and a file may not hold. It does not modify e.
 func scrub(e event.Event) event.Event {
-	if f := e.Finding; f != nil && slices.ContainsFunc(f.Changes, func(c event.Change) bool { return hasURL(c.ChangeCause) }) {
-		e.Finding = new(*f)
-		e.Finding.Changes = slices.Clone(f.Changes)
-		for i, change := range f.Changes {
-			e.Finding.Changes[i].ChangeCause = scrubURLs(change.ChangeCause)
-		}
-	}
 	switch {
 	case e.Cluster != nil:
 		e.Cluster = scrubCluster(*e.Cluster)
@@ -72,17 +65,13 @@ func scrubCluster(c event.Cluster) *event.Cluster {
 	if !hasURL(c.Server) {
 		c.Server = c.Server[strings.LastIndexByte(c.Server, '@')+1:]
 	}
-	c.Message = message(c.Message, fromLogin)
-	c.Gaps = slices.Clone(c.Gaps)
-	for i, gap := range c.Gaps {
-		c.Gaps[i].Message = message(gap.Message, fromLogin || gap.Reason == event.CausePlugin)
-		if gap.Reason == event.CausePlugin {
-			c.Message = message(c.Message, true) // A cluster's message may quote its gaps.
+	// A cluster's message may quote its gaps.
+	c.Message = message(c.Message, fromLogin || slices.ContainsFunc(c.Gaps, func(gap event.Gap) bool { return gap.Reason == event.CausePlugin }))
+	c.Gaps, c.Unchecked = slices.Clone(c.Gaps), slices.Clone(c.Unchecked)
+	for _, gaps := range [][]event.Gap{c.Gaps, c.Unchecked} {
+		for i, gap := range gaps {
+			gaps[i].Message = message(gap.Message, fromLogin || gap.Reason == event.CausePlugin)
 		}
-	}
-	c.Unchecked = slices.Clone(c.Unchecked)
-	for i, gap := range c.Unchecked {
-		c.Unchecked[i].Message = message(gap.Message, fromLogin || gap.Reason == event.CausePlugin)
 	}
 	return &c
 }

@@ -1,8 +1,8 @@
 package recording
 
 import (
+	"iter"
 	"slices"
-	"sort"
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
@@ -79,7 +79,7 @@ func (t *Timeline) Advance(b *board.Board, from, to time.Time) *board.Board {
 	}
 	saved := 0
 	for _, track := range t.tracks {
-		saved += eventsIn(track.needed(until)) - eventsIn(track.between(after, until, anyEvent))
+		saved += eventsIn(track.needed(until)) - eventsIn(eventFrames(track.during(after, until)))
 	}
 	if saved < 0 {
 		return t.Board(to)
@@ -100,36 +100,33 @@ func eventsIn(frames []*frame) int {
 
 // jointsIn returns the joints in (after, until].
 func (t *Timeline) jointsIn(after, until moment) []moment {
-	past := func(at moment) int { return sort.Search(len(t.joints), func(i int) bool { return t.joints[i] > at }) }
-	return t.joints[past(after):max(past(after), past(until))]
+	return during(t.joints, after, until, func(at moment) moment { return at })
 }
 
 // Next returns the time of the first event of one of kinds that is later than after.
 func (t *Timeline) Next(after time.Time, kinds Kind) (time.Time, bool) {
-	from := momentOf(after)
-	found := t.stops(from, t.end, kinds)
-	for _, track := range t.tracks {
-		for _, f := range track.frames[track.firstAfter(from):] {
-			if times := t.timesIn(track, f, from, t.end, kinds); len(times) > 0 {
-				found = append(found, times[0])
-				break
-			}
-		}
-	}
-	if len(found) == 0 {
-		return time.Time{}, false
-	}
-	return slices.Min(found).time(), true
+	return t.nearest(momentOf(after), t.end, kinds, slices.All, slices.Min)
 }
 
 // Previous returns the time of the last event of one of kinds that is earlier than before.
 func (t *Timeline) Previous(before time.Time, kinds Kind) (time.Time, bool) {
-	until := momentOf(before) - 1
-	found := t.stops(-1, until, kinds)
+	return t.nearest(-1, momentOf(before)-1, kinds, slices.Backward, slices.Max)
+}
+
+// nearest picks among the times in (after, until]. It decodes each track's frames, in some order, only until one has any.
+func (t *Timeline) nearest(after, until moment, kinds Kind, order func([]*frame) iter.Seq2[int, *frame], pick func([]moment) moment) (time.Time, bool) {
+	// Frames of events may lack the marks and the joints.
+	found := timesOf(within(t.marks, after, until), kinds)
+	if kinds&clusterStates != 0 {
+		found = append(found, t.jointsIn(after, until)...)
+	}
 	for _, track := range t.tracks {
-		for _, f := range slices.Backward(track.frames[:track.startedBy(until)]) {
-			if times := t.timesIn(track, f, -1, until, kinds); len(times) > 0 {
-				found = append(found, times[len(times)-1])
+		for _, f := range order(track.during(after, until)) {
+			if !f.holds(kinds) {
+				continue
+			}
+			if times := timesOf(slices.Collect(t.admitted(track, slices.Values(within(t.decoded.get(f), after, until)))), kinds); len(times) > 0 {
+				found = append(found, pick(times))
 				break
 			}
 		}
@@ -137,23 +134,7 @@ func (t *Timeline) Previous(before time.Time, kinds Kind) (time.Time, bool) {
 	if len(found) == 0 {
 		return time.Time{}, false
 	}
-	return slices.Max(found).time(), true
-}
-
-// stops returns the times in (after, until] that frames of events may lack: of marks, and of joints.
-func (t *Timeline) stops(after, until moment, kinds Kind) []moment {
-	times := timesOf(within(t.marks, after, until), kinds)
-	if kinds&clusterStates != 0 {
-		times = append(times, t.jointsIn(after, until)...)
-	}
-	return times
-}
-
-func (t *Timeline) timesIn(from *track, f *frame, after, until moment, kinds Kind) []moment {
-	if !f.holds(kinds) {
-		return nil
-	}
-	return timesOf(slices.Collect(t.admitted(from, slices.Values(within(t.decoded.get(f), after, until)))), kinds)
+	return pick(found).time(), true
 }
 
 func timesOf(events []event.Event, kinds Kind) []moment {

@@ -139,31 +139,22 @@ func (t *track) checkpointAt(i int) (frameRange, bool) {
 	return frameRange{i, to}, i == 0 || to-i == first.parts
 }
 
-// between returns the frames of events that hold one of kinds and may have a time in (after, until].
-func (t *track) between(after, until moment, kinds Kind) []*frame {
-	return holding(t.frames[t.firstAfter(after):max(t.firstAfter(after), t.startedBy(until))], kinds)
+// during returns the frames that may have a time in (after, until].
+func (t *track) during(after, until moment) []*frame {
+	begun := t.frames[:t.startedBy(until)]
+	return begun[countBy(begun, after, func(f *frame) moment { return f.last }):]
 }
 
-func holding(frames []*frame, kinds Kind) []*frame {
-	var found []*frame
-	for _, f := range frames {
-		if f.holds(kinds) {
-			found = append(found, f)
-		}
-	}
-	return found
+// eventFrames leaves out checkpoints, and frames that have only heartbeats.
+func eventFrames(frames []*frame) []*frame {
+	return slices.DeleteFunc(slices.Clone(frames), func(f *frame) bool { return !f.holds(anyEvent) })
 }
 
 func (f *frame) holds(kinds Kind) bool { return f.kinds&kinds != 0 && !f.isCheckpoint() }
 
-// firstAfter is the first frame that ends after at.
-func (t *track) firstAfter(at moment) int {
-	return sort.Search(len(t.frames), func(i int) bool { return t.frames[i].last > at })
-}
-
 // startedBy is the number of frames that begin no later than at.
 func (t *track) startedBy(at moment) int {
-	return sort.Search(len(t.frames), func(i int) bool { return t.frames[i].first > at })
+	return countBy(t.frames, at, func(f *frame) moment { return f.first })
 }
 
 // needed returns the frames that build the board at a time: a checkpoint, and the events since.
@@ -177,14 +168,14 @@ func (t *track) needed(at moment) []*frame {
 	}
 	n := sort.Search(len(t.checkpoints), func(i int) bool { return t.checkpoints[i].to > to })
 	// A checkpoint lacks the history of incidents, so an earlier one is better, as far as it is cheap and nothing was lost since.
-	events := eventsIn(holding(t.frames[since(n).to:to], anyEvent))
+	events := eventsIn(eventFrames(t.frames[since(n).to:to]))
 	for s := t.stretchAt(at); n > 0 && s != nil && since(n-1).from >= s.frames.from && (n > 1 || !t.frames[0].afterLoss && !t.frames[0].isCheckpoint()); n-- {
 		earlier := since(n - 1)
-		if events += eventsIn(holding(t.frames[earlier.to:since(n).from], anyEvent)); events+eventsIn(t.frames[earlier.from:earlier.to]) > historyEvents {
+		if events += eventsIn(eventFrames(t.frames[earlier.to:since(n).from])); events+eventsIn(t.frames[earlier.from:earlier.to]) > historyEvents {
 			break
 		}
 	}
-	return slices.Concat(t.frames[since(n).from:since(n).to], holding(t.frames[since(n).to:to], anyEvent))
+	return slices.Concat(t.frames[since(n).from:since(n).to], eventFrames(t.frames[since(n).to:to]))
 }
 
 // board is what this recorder showed at a time.
@@ -203,16 +194,10 @@ func (t *track) board(at moment, decoded *cache) *board.Board {
 
 // within returns those of a frame's events that are in (after, until].
 func within(events []event.Event, after, until moment) []event.Event {
-	past := func(at moment) int {
-		return sort.Search(len(events), func(i int) bool { return momentOf(events[i].Time) > at })
-	}
-	return events[past(after):max(past(after), past(until))]
+	return during(events, after, until, func(e event.Event) moment { return momentOf(e.Time) })
 }
 
 // stretchAt returns the latest stretch that began by at, or nil.
 func (t *track) stretchAt(at moment) *stretch {
-	if n := sort.Search(len(t.stretches), func(i int) bool { return t.stretches[i].start > at }); n > 0 {
-		return t.stretches[n-1]
-	}
-	return nil
+	return lastBy(t.stretches, at, func(s *stretch) moment { return s.start })
 }

@@ -1,7 +1,6 @@
 package recording
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -60,17 +59,17 @@ type Options struct {
 // One goroutine folds Events into a board and never touches the disk; another writes. So however the
 // disk fails, the board stays right, and one checkpoint resumes the recording.
 type Writer struct {
-	now     func() time.Time
+	*output
+
 	input   chan []event.Event
 	syncs   chan chan struct{}
 	jobs    chan job
 	closing chan struct{}
 	close   func() error
-	output  *output
 
 	board      *board.Board
 	pending    []event.Event
-	last       moment
+	latest     moment
 	started    bool
 	dropped    bool
 	ending     bool
@@ -93,7 +92,8 @@ type job struct {
 // Start begins an automatic recording in dir, which rotates and is pruned. It cannot fail: when
 // nothing can be written, Warning says why, and the Writer keeps trying.
 func Start(dir string, options Options) *Writer {
-	out := newRotatingOutput(dir, options)
+	out := newOutput(options)
+	out.dir = dir
 	out.fail(out.openNext())
 	return newWriter(out)
 }
@@ -101,25 +101,9 @@ func Start(dir string, options Options) *Writer {
 // CreateIn is Start for a folder that the user named: one that cannot be written to is an error,
 // unless the disk is only full.
 func CreateIn(dir string, options Options) (*Writer, error) {
-	out := newRotatingOutput(dir, options)
-	out.shared = true
-	err := out.openNext()
-	if err != nil && !isFull(err) {
-		return nil, fmt.Errorf("cannot record: %w", err)
-	}
-	out.fail(err)
-	return newWriter(out), nil
-}
-
-func newRotatingOutput(dir string, options Options) *output {
-	options.Cap = cmp.Or(options.Cap, DefaultCap)
-	if options.StrictCap && options.SegmentSize == 0 {
-		options.SegmentSize = min(defaultSegmentSize, options.Cap/leastSegments)
-	}
-	options.SegmentSize = cmp.Or(options.SegmentSize, defaultSegmentSize)
 	out := newOutput(options)
-	out.dir = dir
-	return out
+	out.dir, out.shared = dir, true
+	return out.create()
 }
 
 // Create begins a recording in the file that the user named or, if that exists, in a numbered
@@ -127,17 +111,21 @@ func newRotatingOutput(dir string, options Options) *output {
 func Create(path string, options Options) (*Writer, error) {
 	out := newOutput(options)
 	out.named = path
-	err := out.openNext()
+	return out.create()
+}
+
+func (o *output) create() (*Writer, error) {
+	err := o.openNext()
 	if err != nil && !isFull(err) {
-		return nil, err
+		return nil, fmt.Errorf("cannot record: %w", err)
 	}
-	out.fail(err)
-	return newWriter(out), nil
+	o.fail(err)
+	return newWriter(o), nil
 }
 
 func newWriter(out *output) *Writer {
 	w := &Writer{
-		now: out.options.Now, output: out, board: board.New(), input: make(chan []event.Event, 4096),
+		output: out, board: board.New(), input: make(chan []event.Event, 4096),
 		syncs: make(chan chan struct{}), jobs: make(chan job, queuedJobs), closing: make(chan struct{}),
 	}
 	finished := make(chan error, 1)
@@ -163,26 +151,12 @@ func (w *Writer) Write(events ...event.Event) {
 	}
 }
 
-// Path is the file being written, or the last one. It is empty while none could be made.
-func (w *Writer) Path() string {
-	if paths := w.output.files(); len(paths) > 0 {
-		return paths[len(paths)-1]
-	}
-	return ""
-}
-
-// Warning says what is wrong with the recording, and is empty when all is well. It is cheap to poll.
-func (w *Writer) Warning() string { return w.output.warning() }
-
-// Failing reports whether events are being lost. Being over the cap is a Warning, and loses none.
-func (w *Writer) Failing() bool { return w.output.failing() }
-
 // Timeline opens all that has been recorded up to now, merged with other files. The recording goes on.
 func (w *Writer) Timeline(others ...string) (*Timeline, error) {
 	if err := w.sync(); err != nil {
 		return nil, err
 	}
-	return Open(slices.DeleteFunc(slices.Concat(w.output.files(), others), func(path string) bool { return !isRegular(path) })...)
+	return Open(slices.DeleteFunc(slices.Concat(w.files(), others), func(path string) bool { return !isRegular(path) })...)
 }
 
 // Close writes what is left. It returns an error if the end of the recording is missing.
@@ -206,29 +180,27 @@ func (w *Writer) sync() error {
 
 func (w *Writer) fold() {
 	defer crash.Guard()
-	ticker := time.NewTicker(flushInterval)
-	defer ticker.Stop()
-	for {
+	for ticks := time.Tick(flushInterval); ; {
 		select {
 		case events := <-w.input:
 			w.take(events)
-		case <-ticker.C:
+		case <-ticks:
 			w.drain()
-			if now := w.now(); len(w.pending) == 0 && momentOf(now.Add(-heartbeatInterval)) >= w.last {
+			if now := w.options.Now(); len(w.pending) == 0 && momentOf(now.Add(-heartbeatInterval)) >= w.latest {
 				w.queue(event.Event{Time: now.Add(-heartbeatDelay), Type: typeHeartbeat})
 			}
 			w.send(w.cut())
 		case written := <-w.syncs:
 			w.drain()
-			w.queue(event.Event{Time: w.now(), Type: typeHeartbeat})
+			w.queue(event.Event{Time: w.options.Now(), Type: typeHeartbeat})
 			next := w.cut()
 			next.written = written
 			w.send(next)
 		case <-w.closing:
 			w.drain()
-			w.queue(event.Event{Time: w.now(), Type: typeHeartbeat})
+			w.queue(event.Event{Time: w.options.Now(), Type: typeHeartbeat})
 			w.ending = true
-			w.output.lastChance()
+			w.lastChance()
 			w.jobs <- w.cut()
 			close(w.jobs)
 			return
@@ -259,10 +231,10 @@ func (w *Writer) take(events []event.Event) {
 }
 
 func (w *Writer) queue(e event.Event) event.Event {
-	w.last = min(max(w.last, momentOf(e.Time)), lastMoment)
-	e.Time = w.last.time()
+	w.latest = min(max(w.latest, momentOf(e.Time)), lastMoment)
+	e.Time = w.latest.time()
 	if w.checkpoint.at == 0 {
-		w.checkpoint.at = w.last
+		w.checkpoint.at = w.latest
 	}
 	w.pending = append(w.pending, e)
 	return e
@@ -270,21 +242,21 @@ func (w *Writer) queue(e event.Event) event.Event {
 
 func (w *Writer) checkpointDue() bool {
 	c := w.checkpoint
-	age := w.last - c.at
+	age := w.latest - c.at
 	return c.since > c.size && (c.since >= checkpointEvents || age >= checkpointSoon) ||
 		c.since > c.size/8 && (age >= checkpointLate || w.ending)
 }
 
 // cut makes a job of the pending events.
 func (w *Writer) cut() job {
-	next := job{events: w.pending, at: w.last, afterDropped: w.dropped}
+	next := job{events: w.pending, at: w.latest, afterDropped: w.dropped}
 	w.pending = nil
 	if len(next.events) == 0 || len(w.jobs) == cap(w.jobs) && !w.ending {
 		return next
 	}
-	if w.output.takeCheckpointRequest() || w.dropped || w.checkpointDue() {
+	if w.takeCheckpointRequest() || w.dropped || w.checkpointDue() {
 		next.checkpoint, next.snapshot = true, w.board.Snapshot()
-		w.checkpoint.at, w.checkpoint.size, w.checkpoint.since = w.last, len(next.snapshot), 0
+		w.checkpoint.at, w.checkpoint.size, w.checkpoint.since = w.latest, len(next.snapshot), 0
 	}
 	return next
 }
@@ -300,5 +272,5 @@ func (w *Writer) send(next job) {
 	default:
 		w.dropped = true
 	}
-	w.output.stalled.Store(w.dropped)
+	w.stalled.Store(w.dropped)
 }

@@ -2,13 +2,17 @@ package recording
 
 import (
 	"bufio"
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 )
 
 const (
@@ -18,9 +22,9 @@ const (
 	maxExpansion = 500
 )
 
-// looseReader reads lines that have no index: the header, a recording that was filtered and
+// unindexedReader reads lines that have no index: the header, a recording that was filtered and
 // compressed again, or the output of "watch -o json". It packs them into frames in memory.
-type looseReader struct {
+type unindexedReader struct {
 	decoder *zstd.Decoder
 	packer  packer
 	// partial is a line that the frame before left unfinished.
@@ -31,13 +35,13 @@ type looseReader struct {
 	size, since int
 }
 
-func (l *looseReader) close() {
+func (l *unindexedReader) close() {
 	if l.decoder != nil {
 		l.decoder.Close()
 	}
 }
 
-func (l *looseReader) open(compressed io.Reader) (io.Reader, error) {
+func (l *unindexedReader) open(compressed io.Reader) (io.Reader, error) {
 	if l.decoder == nil {
 		decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 		if err != nil {
@@ -50,9 +54,9 @@ func (l *looseReader) open(compressed io.Reader) (io.Reader, error) {
 
 // firstHeader returns the header that a file begins with.
 func firstHeader(compressed io.Reader) (header, bool) {
-	var loose looseReader
-	defer loose.close()
-	text, err := loose.open(compressed)
+	var unindexed unindexedReader
+	defer unindexed.close()
+	text, err := unindexed.open(compressed)
 	if err != nil {
 		return header{}, false
 	}
@@ -61,9 +65,9 @@ func firstHeader(compressed io.Reader) (header, bool) {
 	return h, err == nil || errors.As(err, &versionError{})
 }
 
-// looseAt measures the zstd frame at offset. A frame that the end of the file cuts short has a size
+// unindexedAt measures the zstd frame at offset. A frame that the end of the file cuts short has a size
 // and is not whole; one that is damaged has neither.
-func (s *scanner) looseAt(offset int64) (size int64, whole bool) {
+func (s *scanner) unindexedAt(offset int64) (size int64, whole bool) {
 	var h zstd.Header
 	if h.Decode(s.peek(offset, zstd.HeaderMaxSize)) != nil {
 		return 0, false
@@ -110,7 +114,7 @@ func (s *scanner) verify(offset, size int64) bool {
 }
 
 func (s *scanner) expand(offset, size int64) (io.Reader, error) {
-	text, err := s.loose.open(io.NewSectionReader(s.source, offset, size))
+	text, err := s.unindexed.open(io.NewSectionReader(s.source, offset, size))
 	return &expansion{text, s}, err
 }
 
@@ -123,7 +127,7 @@ type expansion struct {
 func (e *expansion) Read(p []byte) (int, error) {
 	n, err := e.Reader.Read(p)
 	s := e.scanner
-	if s.loose.expanded += int64(n); s.loose.expanded > 2*(maxFrame+maxExpansion*s.size) {
+	if s.unindexed.expanded += int64(n); s.unindexed.expanded > 2*(maxFrame+maxExpansion*s.size) {
 		s.err = fmt.Errorf("it decompresses to more than %d times its size; if it is a recording, open it decompressed", maxExpansion)
 		return n, s.err
 	}
@@ -139,5 +143,97 @@ func (s *scanner) readFrame(offset, size int64) {
 // readTorn takes the whole lines of a frame that was cut short.
 func (s *scanner) readTorn(offset, size int64) {
 	s.readFrame(offset, size)
-	s.loose.partial = nil
+	s.unindexed.partial = nil
+}
+
+func (s *scanner) readLines(text io.Reader) {
+	l := &s.unindexed
+	l.packer.emit = func(x index, compressed []byte) {
+		x.size = len(compressed)
+		s.add(&frame{index: x, source: bytes.NewReader(compressed)})
+	}
+	defer l.packer.flush()
+	lines := bufio.NewReader(text)
+	for s.err == nil {
+		chunk, err := lines.ReadSlice('\n')
+		if len(l.partial) <= maxLine {
+			l.partial = append(l.partial, chunk...)
+		}
+		if errors.Is(err, bufio.ErrBufferFull) {
+			continue
+		}
+		if err == nil || json.Valid(l.partial) {
+			s.readLine(bytes.TrimSpace(l.partial))
+			l.partial = l.partial[:0]
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+func (s *scanner) readLine(text []byte) {
+	if len(text) == 0 {
+		return
+	}
+	p := &s.unindexed.packer
+	var l line
+	err := errors.New("too long")
+	if len(text) <= maxLine {
+		err = json.Unmarshal(text, &l)
+	}
+	at := min(max(momentOf(l.Time), s.last), lastMoment)
+	if len(p.text) > 0 {
+		at = max(at, p.index.last)
+	}
+	l.Time = at.time()
+	switch {
+	case l.Type == typeHeader:
+		p.flush()
+		s.readHeader(text)
+	case err != nil && (l.Type == "" || isKnown(l.Type)):
+		p.flush()
+		s.damaged("some lines are not valid events")
+	case at == 0:
+	case l.Type == typeCheckpoint && l.Checkpoint != nil && l.Checkpoint.Parts < math.MaxInt32:
+		s.unindexed.board = nil
+		p.addPart(at, *l.Checkpoint, text)
+	case isKnown(l.Type):
+		p.add(l.Event, text)
+		s.unindexed.fold(l.Event)
+	}
+}
+
+func (l *unindexedReader) fold(e event.Event) {
+	if l.board == nil {
+		return
+	}
+	l.board.Apply(e)
+	if l.since++; l.since >= max(l.size, checkpointEvents) {
+		snapshot := l.board.Snapshot()
+		l.packer.addCheckpoint(momentOf(e.Time), snapshot, false)
+		l.size, l.since = len(snapshot), 0
+	}
+}
+
+func (s *scanner) readHeader(text []byte) {
+	h, err := parseHeader(text)
+	switch {
+	case errors.As(err, &versionError{}):
+		s.err = err
+	case err != nil:
+		s.damaged("the header is not valid")
+	default:
+		s.unindexed.board = nil
+		s.begin(h)
+	}
+}
+
+func isKnown(t event.Type) bool {
+	switch t {
+	case event.Opened, event.Changed, event.Resolved, event.TypeCluster, event.TypeSummary, event.TypeLag,
+		event.TypeExport, event.TypeService, event.TypeAction, event.TypeNote, typeHeartbeat, typeCheckpoint, typeEnd:
+		return true
+	}
+	return false
 }
