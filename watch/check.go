@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -19,6 +18,8 @@ const (
 	checksPerSecond = 20
 	checkBurst      = 400
 	checksInFlight  = 4
+	// logsInFlight are apart from the others, since a log comes from a kubelet, which may hang while the API server is well.
+	logsInFlight = 2
 	// checkExpiry is when a waiting check is about a past state. Giving it up also bounds the queue.
 	checkExpiry = 4 * answerTimeout
 )
@@ -32,15 +33,20 @@ var (
 type checker struct {
 	cluster               *cluster
 	limiter, fetchLimiter *rate.Limiter
-	refusals, logRefusals refusals
 	// ready is sent when take may have something new to give.
 	ready signal
 
-	mu                              sync.Mutex
-	confirmations, fetches, logs    []queuedCheck
-	inFlight, fetching, readingLogs int
+	mu                           sync.Mutex
+	confirmations, fetches, logs checkQueue
 	// throttled is the server's last refusal with a Retry-After, which ends at its NextRetry.
 	throttled kinds.Failure
+	// refusals keep a thousand pods in trouble from each asking again for what was refused.
+	refusals map[refusalScope]kinds.Failure
+}
+
+type checkQueue struct {
+	waiting       []queuedCheck
+	running, most int
 }
 
 type queuedCheck struct {
@@ -48,10 +54,17 @@ type queuedCheck struct {
 	asked time.Time
 }
 
+type refusalScope struct {
+	resource  kinds.Resource
+	namespace string
+	logs      bool
+}
+
 func newChecker(c *cluster) *checker {
 	return &checker{
-		cluster: c, ready: newSignal(),
+		cluster: c, ready: newSignal(), refusals: map[refusalScope]kinds.Failure{},
 		limiter: rate.NewLimiter(checksPerSecond, checkBurst), fetchLimiter: rate.NewLimiter(checksPerSecond/2, checkBurst/2),
+		confirmations: checkQueue{most: checksInFlight}, fetches: checkQueue{most: checksInFlight / 2}, logs: checkQueue{most: logsInFlight},
 	}
 }
 
@@ -65,41 +78,29 @@ func (k *checker) add(check kinds.Check) {
 	} else if check.Fetch {
 		queue = &k.fetches
 	}
-	*queue = append(*queue, queuedCheck{Check: check, asked: time.Now()})
+	queue.waiting = append(queue.waiting, queuedCheck{Check: check, asked: time.Now()})
 	k.ready.send()
 }
 
-// take gives the next check that may start. It must be followed by finish.
-func (k *checker) take() (check queuedCheck, ok bool) {
+// take gives the next check that may start, and the queue to finish it in. That is nil if there is none.
+func (k *checker) take() (check queuedCheck, from *checkQueue) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	switch {
-	case len(k.logs) > 0 && k.readingLogs < logsInFlight:
-		check, k.logs = k.logs[0], k.logs[1:]
-		k.readingLogs++
-		return check, true
-	case k.inFlight == checksInFlight:
-		return check, false
-	case len(k.confirmations) > 0:
-		check, k.confirmations = k.confirmations[0], k.confirmations[1:]
-	case len(k.fetches) > 0 && k.fetching < checksInFlight/2:
-		check, k.fetches = k.fetches[0], k.fetches[1:]
-		k.fetching++
-	default:
-		return check, false
+	full := k.confirmations.running+k.fetches.running == checksInFlight
+	for _, queue := range []*checkQueue{&k.logs, &k.confirmations, &k.fetches} {
+		if len(queue.waiting) > 0 && queue.running < queue.most && (queue == &k.logs || !full) {
+			check, queue.waiting = queue.waiting[0], queue.waiting[1:]
+			queue.running++
+			return check, queue
+		}
 	}
-	k.inFlight++
-	return check, true
+	return check, nil
 }
 
-func (k *checker) finish(check queuedCheck) {
+func (k *checker) finish(queue *checkQueue) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if check.Log.Container != "" {
-		k.readingLogs--
-	} else if k.inFlight--; check.Fetch {
-		k.fetching--
-	}
+	queue.running--
 	k.ready.send()
 }
 
@@ -108,8 +109,8 @@ func (k *checker) run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	for ctx.Err() == nil {
-		check, ok := k.take()
-		if !ok {
+		check, queue := k.take()
+		if queue == nil {
 			awaitEither(ctx, k.ready)
 			continue
 		}
@@ -117,7 +118,7 @@ func (k *checker) run(ctx context.Context) {
 			defer crash.Guard()
 			answer, newest := k.answer(ctx, check)
 			k.cluster.send(kinds.Change{Op: kinds.Answered, Resource: check.Resource, Answer: &answer})
-			k.finish(check)
+			k.finish(queue)
 			if answer.Verdict == kinds.Outdated {
 				k.expectProgress(ctx, check, newest)
 			}
@@ -143,58 +144,6 @@ func (k *checker) answer(ctx context.Context, check queuedCheck) (answer kinds.A
 		return kinds.Answer{ID: check.ID, Verdict: kinds.Outdated}, newest
 	}
 	return kinds.Answer{ID: check.ID, Verdict: kinds.Confirmed}, newest
-}
-
-func (k *checker) read(ctx context.Context, check queuedCheck) ([]kinds.Object, *kinds.Failure) {
-	wanted := selectAll(check.Resource, check.Namespace)
-	wanted.name, wanted.service, wanted.labels = cmp.Or(check.Name, wanted.name), check.Service, check.Selector
-	wanted.aboutKind, wanted.aboutName = check.AboutKind, check.AboutName
-	switch failure := k.throttling(); {
-	case !k.cluster.election.reachable():
-		return nil, notConnected
-	case time.Since(check.asked) > checkExpiry:
-		return nil, checkExpired
-	case failure != nil:
-		return nil, failure
-	case check.Log.Container != "":
-		return k.fetchLog(ctx, check.Check)
-	case check.Fetch:
-		return k.fetch(ctx, wanted)
-	}
-	if s := k.cluster.streamOf(check.Resource); s != nil {
-		wanted.version = cmp.Or(s.progress.apiVersion(), wanted.version)
-	}
-	objects, err := k.list(ctx, wanted, 0)
-	if err != nil {
-		return nil, failureOf(err)
-	}
-	return objects, nil
-}
-
-// list is a direct read within our own limit and the server's.
-func (k *checker) list(ctx context.Context, wanted selection, limit int) ([]kinds.Object, error) {
-	if err := k.limiter.Wait(ctx); err != nil {
-		return nil, err
-	}
-	objects, err := k.cluster.read(ctx, wanted, limit, answerTimeout)
-	if wait := retryAfter(err); wait > 0 {
-		k.mu.Lock()
-		defer k.mu.Unlock()
-		if until := time.Now().Add(wait); until.After(k.throttled.NextRetry) {
-			k.throttled = *failureOf(err)
-			k.throttled.NextRetry = until
-		}
-	}
-	return objects, err
-}
-
-func (k *checker) throttling() *kinds.Failure {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if failure := k.throttled; time.Now().Before(failure.NextRetry) {
-		return &failure
-	}
-	return nil
 }
 
 func (k *checker) expectProgress(ctx context.Context, check queuedCheck, newest uint64) {

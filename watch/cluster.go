@@ -31,8 +31,8 @@ type cluster struct {
 	bufferedStreams atomic.Int32
 	// abortProbe ends the latest probe, which may be waiting on a connection that died in our sleep.
 	abortProbe atomic.Pointer[context.CancelFunc]
-	// election decides which of the contexts that reach one cluster watches it.
-	election electionState
+	// standing decides which of the contexts that reach one cluster watches it.
+	standing atomic.Pointer[standing]
 
 	// narrowed is set once a stream has fallen back to the context's namespace.
 	narrowed atomic.Bool
@@ -53,7 +53,8 @@ type cluster struct {
 
 func newCluster(w *Watcher, context *kubeconfig.Context) *cluster {
 	c := &cluster{client: client{context: context}, namespace: context.Namespace(), watcher: w, wake: newSignal(), sending: newWaitLock(), probePath: "/readyz"}
-	c.discovery = newDiscovery(c)
+	c.standing.Store(&standing{})
+	c.discovery = &discovery{cluster: c, changed: make(chan struct{})}
 	c.checks = newChecker(c)
 	for resource := range kinds.ResourceCount {
 		if resource.Info().Access != kinds.OnDemand {
@@ -107,8 +108,7 @@ func (c *cluster) run(ctx context.Context) {
 }
 
 func (c *cluster) retryStreams() {
-	c.checks.refusals.clear()
-	c.checks.logRefusals.clear()
+	c.checks.forgetRefusals()
 	for _, s := range c.streams {
 		s.retry.send()
 	}
@@ -206,14 +206,16 @@ func (c *cluster) takeLoadSlot(ctx context.Context) (leave func()) {
 // follow leaves the cluster to another context. What we had listed is dropped downstream.
 func (c *cluster) follow(leader *cluster) {
 	c.endSession()
-	c.forget()
+	c.forget(reportedEmptied)
 	c.report(kinds.Connection{State: event.Live, SameAs: leader.context.Name()})
 }
 
-func (c *cluster) forget() {
+// forget is for when the reader has emptied or dropped this cluster. No session may be running.
+func (c *cluster) forget(reported reportedState) {
 	c.everSeen = false
 	for _, s := range c.streams {
-		s.reset()
+		s.coverage.reset(reported)
+		s.forget()
 	}
 }
 
@@ -226,7 +228,7 @@ func (c *cluster) endSession() {
 
 func (c *cluster) disconnect() {
 	c.endSession()
-	c.election.disconnected()
+	c.markDisconnected()
 	c.context.HangUp()
 	// A server that is starting refuses it even to those who may ask.
 	c.probePath = "/readyz"

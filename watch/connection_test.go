@@ -34,7 +34,7 @@ func TestALostServerIsStaleWithin15sAndLiveWithin10sOfItsReturn(t *testing.T) {
 				v.log = nil
 				end := c.begin(server)
 				r.awaitState(v, 15*time.Second, c.state, c.cause)
-				server.Put(pod("default", fmt.Sprint("new-", round)))
+				server.Put(newPod("default", fmt.Sprint("new-", round)))
 				r.pass(time.Duration(round) * 1700 * time.Millisecond)
 				end()
 				r.awaitState(v, 10*time.Second, event.Live, "")
@@ -155,7 +155,7 @@ func TestAtRest(t *testing.T) {
 		r, v := watchLoaded(t, server)
 		thaw := server.Freeze(nil)
 		r.pass(probeInterval)
-		server.Put(pod("default", "c"))
+		server.Put(newPod("default", "c"))
 		r.Reconnect()
 		r.awaitState(v, firstRetry, event.Stale, event.CauseStalled)
 		thaw()
@@ -165,7 +165,7 @@ func TestAtRest(t *testing.T) {
 	inFakeTime(t, "a slow reader causes no timeout", func(t *testing.T) {
 		server := newServer()
 		for i := range 2 * queuedBatches * batchSize {
-			server.Put(pod("default", fmt.Sprint(i)))
+			server.Put(newPod("default", fmt.Sprint(i)))
 		}
 		r := startWatching(t, Options{}, via("eu", server))
 		time.Sleep(10 * time.Minute)
@@ -193,7 +193,7 @@ func TestOddServers(t *testing.T) {
 			server := newServer()
 			server.Install(kinds.GKEExports)
 			r, v := watchLoaded(t, server, q)
-			server.Put(pod("default", "c"))
+			server.Put(newPod("default", "c"))
 			r.pass(time.Minute)
 			expect(t, "pods", v.holds(kinds.Pods), "a b c")
 			expect(t, "an API that is served", v.coverage[kinds.GKEExports], "Listed")
@@ -221,7 +221,7 @@ func TestOddServers(t *testing.T) {
 	})
 	inFakeTime(t, "a server that was restored from a backup is listed again", func(t *testing.T) {
 		server, backup := newServer(), newServer()
-		server.Put(pod("default", "c"), pod("default", "d"))
+		server.Put(newPod("default", "c"), newPod("default", "d"))
 		system, _ := sim.Get(server, fixture.Namespace("kube-system"))
 		backup.Put(system.DeepCopy())
 		// A real server accepts a watch from a version that is yet to come, and stays silent.

@@ -130,18 +130,11 @@ func (c *coverage) undecided() bool {
 // waitingForReader reports whether a batch is waiting for the reader.
 func (c *coverage) waitingForReader() bool { return c.lock.Held() }
 
-// reset notes that the reader now takes the resource for empty, until it is told otherwise.
-func (c *coverage) reset() {
+// reset notes that the reader has emptied the resource, or forgotten the cluster altogether.
+func (c *coverage) reset(reported reportedState) {
 	c.lock.Lock()
 	defer c.lock.Unlock()
-	c.pending, c.namespace, c.reported = nil, "", reportedEmptied
-}
-
-// dropped follows reset, when the reader has forgotten the cluster altogether.
-func (c *coverage) dropped() {
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	c.reported = reportedNothing
+	c.pending, c.namespace, c.reported = nil, "", reported
 }
 
 // enter moves to another namespace, and reports the previous one as no longer current.

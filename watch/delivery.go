@@ -113,7 +113,7 @@ func (s *stream) sampleArrives(ctx context.Context, wait time.Duration) (arrived
 		arrived = true
 		cancel()
 	})
-	if _, silent := errors.AsType[*silenceError](err); silent {
+	if isSilence(err) {
 		return arrived, nil
 	}
 	// An error event has come through as well as any other.
@@ -137,14 +137,9 @@ func (s *stream) setBuffered(held bool) {
 	}
 }
 
-func (s *stream) forgetDelivery() {
-	s.setBuffered(false)
-	s.delivery = delivery{}
-}
-
 // blameProxy is for a watch that got no headers. If the whole server is silent, the probe says so first.
 func blameProxy(err error) error {
-	if _, silent := errors.AsType[*silenceError](err); silent {
+	if isSilence(err) {
 		return fmt.Errorf("%w to a watch: %s", err, proxyAdvice)
 	}
 	return err

@@ -37,10 +37,6 @@ type discovery struct {
 	changed  chan struct{}
 }
 
-func newDiscovery(c *cluster) *discovery {
-	return &discovery{cluster: c, changed: make(chan struct{})}
-}
-
 func (d *discovery) run(ctx context.Context) {
 	defer crash.Guard()
 	clear(d.missingSince[:])

@@ -46,15 +46,15 @@ func (d *discovery) fetch(ctx context.Context) (*served, error) {
 		// Every API server has groups, and any other JSON would pass for one without exports.
 		return nil, fmt.Errorf("%w: it lists no API group", wire.ErrMalformed)
 	}
+	// A group that does not say what it has gets "*". Its lists will say why, and the other groups are not held up.
 	have := map[string]bool{}
 	for _, group := range document.Items {
 		for _, version := range group.Versions {
+			prefix := group.Metadata.Name + "/" + version.Version
 			for _, resource := range version.Resources {
-				have[group.Metadata.Name+"/"+version.Version+"/"+resource.Resource] = true
+				have[prefix+"/"+resource.Resource] = true
 			}
-			if version.Freshness == "Stale" {
-				assumeServed(group.Metadata.Name, version.Version, have)
-			}
+			have[prefix+"/*"] = version.Freshness == "Stale"
 		}
 	}
 	for _, group := range document.Groups {
@@ -69,7 +69,7 @@ func (d *discovery) fetch(ctx context.Context) (*served, error) {
 	var found served
 	for resource, info := range &kinds.Resources {
 		for _, version := range info.Versions {
-			if info.Custom && have[info.Group+"/"+version+"/"+info.Plural] {
+			if prefix := info.Group + "/" + version; info.Custom && (have[prefix+"/"+info.Plural] || have[prefix+"/*"]) {
 				found[resource] = append(found[resource], version)
 			}
 		}
@@ -79,7 +79,9 @@ func (d *discovery) fetch(ctx context.Context) (*served, error) {
 }
 
 func (d *discovery) addGroupVersion(ctx context.Context, group, version string, have map[string]bool) error {
-	if len(customPlurals(group, version)) == 0 {
+	if !slices.ContainsFunc(kinds.Resources[:], func(info kinds.ResourceInfo) bool {
+		return info.Custom && info.Group == group && slices.Contains(info.Versions, version)
+	}) {
 		return nil
 	}
 	prefix := group + "/" + version
@@ -88,30 +90,13 @@ func (d *discovery) addGroupVersion(ctx context.Context, group, version string, 
 	case err != nil && statusOf(err) == 0:
 		return err
 	case err != nil || len(document.Resources) == 0:
-		assumeServed(group, version, have)
+		have[prefix+"/*"] = true
 	default:
 		for _, resource := range document.Resources {
 			have[prefix+"/"+resource.Name] = true
 		}
 	}
 	return nil
-}
-
-// assumeServed is for a group that does not say what it has. Its lists will say why, and the
-// other groups are not held up.
-func assumeServed(group, version string, have map[string]bool) {
-	for _, plural := range customPlurals(group, version) {
-		have[group+"/"+version+"/"+plural] = true
-	}
-}
-
-func customPlurals(group, version string) (plurals []string) {
-	for r := range kinds.ResourceCount {
-		if info := r.Info(); info.Custom && info.Group == group && slices.Contains(info.Versions, version) {
-			plurals = append(plurals, info.Plural)
-		}
-	}
-	return plurals
 }
 
 // document is nil if it still has the request's ETag.

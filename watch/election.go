@@ -3,13 +3,11 @@ package watch
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 )
 
-// electionState is one context's place among those that reach the same cluster.
-type electionState struct {
-	mu sync.Mutex
+// standing is one context's place among those that reach the same cluster.
+type standing struct {
 	// identity is the last that was learned. It holds while connected.
 	identity  *identity
 	connected bool
@@ -20,47 +18,21 @@ type electionState struct {
 	duplicates []*cluster
 }
 
-func (s *electionState) identified(id *identity) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.identity, s.connected, s.tried = id, true, true
+// changeStanding is only for the cluster's own goroutine. The others read the copy that it publishes.
+func (c *cluster) changeStanding(change func(*standing)) {
+	next := *c.standing.Load()
+	change(&next)
+	c.standing.Store(&next)
 }
 
-func (s *electionState) disconnected() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.connected, s.tried = false, true
+func (c *cluster) markDisconnected() {
+	c.changeStanding(func(s *standing) { s.connected, s.tried = false, true })
 }
 
-func (s *electionState) view() (id *identity, connected, leading, tried bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.identity, s.connected, s.leading, s.tried
-}
-
-func (s *electionState) last() *identity {
-	id, _, _, _ := s.view()
-	return id
-}
-
-func (s *electionState) reachable() bool {
-	_, connected, _, _ := s.view()
-	return connected
-}
-
-// settle records an election, and reports whether it changed this context's role.
-func (s *electionState) settle(leading bool, duplicates []*cluster) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	changed := s.leading != leading
-	s.leading, s.duplicates = leading, duplicates
-	return changed
-}
-
-func (s *electionState) knownDuplicates() []*cluster {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.duplicates
+func (c *cluster) wakeDuplicates() {
+	for _, duplicate := range c.standing.Load().duplicates {
+		duplicate.wake.send()
+	}
 }
 
 // elect returns the context that should watch this cluster: of those connected, the one that sees
@@ -71,7 +43,8 @@ func (c *cluster) elect(ctx context.Context) *cluster {
 		return leader
 	}
 	c.awaitSameAddress(ctx)
-	own := c.election.last()
+	before := c.standing.Load()
+	own := before.identity
 	all := c.watcher.clusters()
 	if !slices.Contains(all, c) {
 		// It is being dropped.
@@ -80,17 +53,17 @@ func (c *cluster) elect(ctx context.Context) *cluster {
 	var leaders, others []*identity
 	var duplicates []*cluster
 	for _, other := range all {
-		id, connected, leading, _ := other.election.view()
+		s := other.standing.Load()
 		if other != c {
-			if connected && !own.overlaps(ctx, id) || !connected && !slices.Contains(c.election.knownDuplicates(), other) {
+			if s.connected && !own.overlaps(ctx, s.identity) || !s.connected && !slices.Contains(before.duplicates, other) {
 				continue
 			}
 			duplicates = append(duplicates, other)
 		}
-		if connected && leading {
-			leaders = append(leaders, id)
-		} else if connected {
-			others = append(others, id)
+		if s.connected && s.leading {
+			leaders = append(leaders, s.identity)
+		} else if s.connected {
+			others = append(others, s.identity)
 		}
 	}
 	candidates := slices.Concat(leaders, others)
@@ -104,10 +77,9 @@ func (c *cluster) elect(ctx context.Context) *cluster {
 		// A duplicate that has lost its connection goes by this to decide whether we can stand for it.
 		own.rights(ctx)
 	}
-	if c.election.settle(best == own, duplicates) {
-		for _, duplicate := range duplicates {
-			duplicate.wake.send()
-		}
+	c.changeStanding(func(s *standing) { s.leading, s.duplicates = best == own, duplicates })
+	if before.leading != (best == own) {
+		c.wakeDuplicates()
 	}
 	return best.cluster
 }
@@ -128,8 +100,8 @@ func (c *cluster) awaitSameAddress(ctx context.Context) {
 func (c *cluster) sameAddressUndecided() (undecided bool) {
 	server := c.context.Server()
 	for _, other := range c.watcher.clusters() {
-		if _, _, leading, tried := other.election.view(); (leading || !tried) && other.context.Server() == server {
-			if leading {
+		if s := other.standing.Load(); (s.leading || !s.tried) && other.context.Server() == server {
+			if s.leading {
 				return false
 			}
 			undecided = true
@@ -142,7 +114,7 @@ func (c *cluster) sameAddressUndecided() (undecided bool) {
 // back as we just have. Taking over would reopen all its findings under our name.
 func (c *cluster) awaitedLeader() *cluster {
 	leader := c.watcher.named(c.reported.SameAs)
-	if leader != nil && !leader.election.reachable() && time.Since(c.election.last().learned) < answerTimeout+maxRetry {
+	if leader != nil && !leader.standing.Load().connected && time.Since(c.standing.Load().identity.learned) < answerTimeout+maxRetry {
 		return leader
 	}
 	return nil
@@ -151,14 +123,14 @@ func (c *cluster) awaitedLeader() *cluster {
 // substitute is for a context that has lost its connection. It returns the duplicate that stands for it,
 // if any. One that sees less cannot: the findings that only we saw would vanish.
 func (c *cluster) substitute() *cluster {
-	duplicates, own := c.election.knownDuplicates(), c.election.last()
-	for _, duplicate := range duplicates {
-		id, connected, leading, _ := duplicate.election.view()
-		if connected && leading && id.knownScore() >= own.knownScore() {
-			c.election.settle(false, duplicates)
+	own := c.standing.Load()
+	for _, duplicate := range own.duplicates {
+		other := duplicate.standing.Load()
+		if other.connected && other.leading && other.identity.knownScore() >= own.identity.knownScore() {
+			c.changeStanding(func(s *standing) { s.leading = false })
 			return duplicate
 		}
-		if connected && c.failures == 1 {
+		if other.connected && c.failures == 1 {
 			duplicate.wake.send()
 		}
 	}

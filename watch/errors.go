@@ -37,6 +37,11 @@ type silenceError struct{ waited time.Duration }
 
 func (e *silenceError) Error() string { return fmt.Sprintf("no answer within %s", e.waited) }
 
+func isSilence(err error) bool {
+	_, silent := errors.AsType[*silenceError](err)
+	return silent
+}
+
 // statusError is the server's refusal, as an HTTP status or in a watch.
 type statusError struct {
 	code       int
@@ -74,15 +79,22 @@ func newStatusError(r *reply, body []byte) *statusError {
 	return e
 }
 
-func isWebPage(err error) bool {
-	refusal, answered := errors.AsType[*statusError](err)
-	return answered && refusal.page
+// refusalOf is zero for any other error.
+func refusalOf(err error) statusError {
+	if refusal, answered := errors.AsType[*statusError](err); answered {
+		return *refusal
+	}
+	return statusError{}
 }
+
+func statusOf(err error) int             { return refusalOf(err).code }
+func retryAfter(err error) time.Duration { return refusalOf(err).retryAfter }
+func isWebPage(err error) bool           { return refusalOf(err).page }
 
 // fromWatch makes a watch's ERROR event the same kind of error as an HTTP status.
 func fromWatch(err error) error {
-	var status *apierrors.StatusError
-	if !errors.As(err, &status) {
+	status, is := errors.AsType[*apierrors.StatusError](err)
+	if !is {
 		return err
 	}
 	e := &statusError{code: int(status.ErrStatus.Code), message: status.ErrStatus.Message}
@@ -111,14 +123,6 @@ func parseRetryAfter(header http.Header) time.Duration {
 	return min(until.Sub(now), maxRetryAfter)
 }
 
-func retryAfter(err error) time.Duration {
-	var status *statusError
-	if errors.As(err, &status) {
-		return status.retryAfter
-	}
-	return 0
-}
-
 // mustRelist reports whether the server cannot go on from our resourceVersion: it has forgotten
 // it, or has been restored to a time before it.
 func mustRelist(err error) bool {
@@ -143,15 +147,11 @@ func failureOf(err error) *kinds.Failure {
 }
 
 func classify(err error) (event.Cause, string) {
-	var (
-		broken  *kubeconfig.Error
-		silence *silenceError
-		words   = err.Error()
-	)
-	switch status := statusOf(err); {
-	case errors.As(err, &broken):
+	_, broken := errors.AsType[*kubeconfig.Error](err)
+	switch status, words := statusOf(err), err.Error(); {
+	case broken:
 		return event.CauseKubeconfig, words
-	case errors.As(err, &silence):
+	case isSilence(err):
 		return event.CauseTimeout, "timeout: " + words
 	case errors.Is(err, errStalled) || errors.Is(err, errCutShort) || errors.Is(err, errBuffered):
 		return event.CauseStalled, words

@@ -74,7 +74,7 @@ func TestFetches(t *testing.T) {
 		expect(t, "by a name that is absent", r.fetch(kinds.Check{Resource: kinds.Deployments, Namespace: "shop", Name: "other"}), "")
 		expect(t, "a namespace", r.fetch(kinds.Check{Resource: kinds.Deployments, Namespace: "shop"}), "db web")
 		expect(t, "the cluster", r.fetch(kinds.Check{Resource: kinds.Deployments}), "db other web")
-		expect(t, "by labels", r.fetch(kinds.Check{Resource: kinds.Pods, Namespace: "shop", Selector: kinds.LabelsOf(pod("", "").Labels)}), "b")
+		expect(t, "by labels", r.fetch(kinds.Check{Resource: kinds.Pods, Namespace: "shop", Selector: kinds.LabelsOf(newPod("", "").Labels)}), "b")
 		filtered := record(server, func(r sim.Request) bool { return strings.Contains(r.Query.Get("fieldSelector"), "reason") })
 		expect(t, "by subject", r.fetch(kinds.Check{Resource: kinds.Events, Namespace: "shop", AboutKind: "Pod", AboutName: "b"}), "e1")
 		expect(t, "fetches that leave out a reason", len(filtered()), 0)

@@ -16,7 +16,7 @@ func serverWithExport(options sim.Options) *sim.Cluster {
 	options.Name = "eu"
 	server := sim.New(options)
 	server.Install(kinds.SIGExports)
-	server.Put(pod("default", "a"), pod("shop", "b"), fixture.Service("shop", "web"), fixture.Custom(kinds.SIGExports, "shop", "web"))
+	server.Put(newPod("default", "a"), newPod("shop", "b"), fixture.Service("shop", "web"), fixture.Custom(kinds.SIGExports, "shop", "web"))
 	return server
 }
 
@@ -102,7 +102,7 @@ func TestHeldWatches(t *testing.T) {
 				r, v := watchLoaded(t, server)
 				r.pass(20 * time.Minute)
 				release := hold(server, sim.Watches(""))
-				server.Remove(pod("shop", "b"))
+				server.Remove(newPod("shop", "b"))
 				expectGap(t, r, v, limit, kinds.Pods, kinds.Services, kinds.PVCs, kinds.SIGExports)
 				v.log = nil
 				r.pass(10 * time.Minute)
@@ -144,7 +144,7 @@ func TestHeldWatches(t *testing.T) {
 		server := serverWithExport(sim.Options{BookmarkInterval: 1000 * time.Hour})
 		r, v := watchLoaded(t, server)
 		// The object that the test would watch.
-		server.Remove(pod("default", "a"))
+		server.Remove(newPod("default", "a"))
 		r.pass(limit)
 		lists := record(server, func(r sim.Request) bool { return r.Verb == "list" })
 		r.pass(time.Hour)

@@ -31,11 +31,11 @@ func inFakeTime(t *testing.T, name string, test func(*testing.T)) {
 	t.Run(name, func(t *testing.T) { fakeclock.Test(t, test) })
 }
 
-func pod(namespace, name string) *corev1.Pod { return fixture.Pod(namespace, name, "web", "n1") }
+func newPod(namespace, name string) *corev1.Pod { return fixture.Pod(namespace, name, "web", "n1") }
 
 func newServer() *sim.Cluster {
 	server := sim.New(sim.Options{Name: "eu"})
-	server.Put(pod("default", "a"), pod("shop", "b"))
+	server.Put(newPod("default", "a"), newPod("shop", "b"))
 	return server
 }
 

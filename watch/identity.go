@@ -35,7 +35,7 @@ type access struct {
 
 // identify runs once per connection. A UID that cannot be read is no failure.
 func (c *cluster) identify(ctx context.Context) error {
-	if c.election.reachable() {
+	if c.standing.Load().connected {
 		return nil
 	}
 	id := &identity{cluster: c, server: c.context.Server(), learned: time.Now(), lock: newWaitLock(), sampleUIDs: map[string]string{}}
@@ -49,7 +49,7 @@ func (c *cluster) identify(ctx context.Context) error {
 	if ctx.Err() != nil || statusOf(err) == http.StatusUnauthorized {
 		return cmp.Or(ctx.Err(), err)
 	}
-	old := c.election.last()
+	old := c.standing.Load().identity
 	replaced := old != nil && (old.server != id.server || old.uid != "" && id.uid != "" && old.uid != id.uid)
 	if restored := stored != 0 && stored < reached; replaced || restored {
 		// Our resourceVersions mean nothing to it. A watch from one that is yet to come would just stay silent.
@@ -58,7 +58,7 @@ func (c *cluster) identify(ctx context.Context) error {
 			s.resumable = false
 		}
 	}
-	c.election.identified(id)
+	c.changeStanding(func(s *standing) { s.identity, s.connected, s.tried = id, true, true })
 	return nil
 }
 

@@ -66,7 +66,7 @@ func (s *stream) list(ctx context.Context, wanted selection) error {
 }
 
 func (s *stream) listFailed(err error) error {
-	if _, silent := errors.AsType[*silenceError](err); silent {
+	if isSilence(err) {
 		s.listIdle = min(2*s.listIdle, 4*listTimeout)
 	}
 	return err
@@ -77,8 +77,8 @@ func (s *stream) listFailed(err error) error {
 func (s *stream) watch(session context.Context) error {
 	ctx, interrupt := context.WithCancelCause(session)
 	defer interrupt(nil)
-	s.progress.watching(s.listed, interrupt)
-	defer s.progress.watching(s.listed, nil)
+	s.progress.watching(s.listed.version, interrupt)
+	defer s.progress.watching(s.listed.version, nil)
 	defer s.awaitWider(ctx, func() { interrupt(errWidened) })()
 
 	opened, events, err := s.follow(ctx)
@@ -98,9 +98,8 @@ func (s *stream) watch(session context.Context) error {
 	if useful {
 		s.failures = 0
 	}
-	_, silent := errors.AsType[*silenceError](err)
 	switch {
-	case err != nil && !silent && !isCut(err):
+	case err != nil && !isSilence(err) && !isCut(err):
 		return err
 	case useful:
 		s.coverage.caughtUp()

@@ -3,6 +3,7 @@ package watch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -10,54 +11,64 @@ import (
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/pod"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/source/kubeconfig"
 )
 
-// logsInFlight are apart from the other reads, since a log comes from a kubelet, which may hang while the API server is well.
-const logsInFlight = 2
-
-var errLogTooLong = errors.New("its last lines are longer than is read")
+// Log returns the last pod.LogLines lines of one run of a container, and at most pod.LogBytes of them. It is for a person to read.
+func Log(ctx context.Context, from *kubeconfig.Context, run pod.LogRequest) (string, error) {
+	// The server's limit cuts off the end, which matters most, so it is set far above what is shown.
+	const mostRead = 16 << 20
+	log, err := (&client{context: from}).readLog(ctx, run, url.Values{"tailLines": {strconv.Itoa(pod.LogLines)}}, mostRead, time.Minute)
+	switch refusal := refusalOf(err); {
+	case refusal.code == http.StatusForbidden && !refusal.page:
+		return "", fmt.Errorf("you may not read logs here, which needs get on pods/log in the namespace %s: %s", run.Namespace, refusal.message)
+	case refusal.message != "":
+		return "", errors.New(refusal.message)
+	case err != nil:
+		return "", err
+	}
+	tail := string(log[max(0, len(log)-pod.LogBytes):])
+	if len(log) == mostRead {
+		tail += "\n[its last lines are longer than the limit of 16 MiB, so this is not the end]\n"
+	}
+	return tail, nil
+}
 
 // fetchLog reads the end of one container's log, and keeps only what kinds.NewLog does.
-func (k *checker) fetchLog(ctx context.Context, check kinds.Check) ([]kinds.Object, *kinds.Failure) {
-	scope := selectAll(kinds.Pods, check.Namespace)
-	if failure := k.logRefusals.find(scope); failure != nil {
-		return nil, failure
+func (k *checker) fetchLog(ctx context.Context, check kinds.Check) ([]kinds.Object, error) {
+	if err := k.fetchLimiter.Wait(ctx); err != nil {
+		return nil, err
 	}
-	text, err := k.readLog(ctx, check)
+	ctx, cancel := context.WithTimeout(ctx, 2*answerTimeout)
+	defer cancel()
+	run := pod.LogRequest{Namespace: check.Namespace, Pod: check.Name, Container: check.Log.Container, Previous: check.Log.Previous}
+	text, err := k.cluster.readLog(ctx, run, url.Values{"tailLines": {strconv.Itoa(kinds.LogTailLines)}, "timestamps": {"true"}}, kinds.LogTailBytes, answerTimeout)
 	if err != nil {
-		failure := failureOf(err)
-		// A kubelet's 401 is passed on as if it were the server's, and each would have us log in again.
-		if status := statusOf(err); status == http.StatusForbidden || status == http.StatusUnauthorized {
-			failure.NextRetry = time.Now().Add(deniedRetry)
-			k.logRefusals.add(scope, failure)
-		}
-		return nil, failure
+		return nil, err
 	}
-	if log := kinds.NewLog(text); log != nil {
+	if len(text) == kinds.LogTailBytes {
+		// The limit cuts off the end, and an earlier error must not pass for the last.
+		return nil, errors.New("its last lines are longer than is read")
+	}
+	if log := kinds.NewLog(string(text)); log != nil {
 		return []kinds.Object{log}, nil
 	}
 	return nil, nil
 }
 
-func (k *checker) readLog(ctx context.Context, check kinds.Check) (string, error) {
-	if err := k.fetchLimiter.Wait(ctx); err != nil {
-		return "", err
-	}
-	ctx, cancel := context.WithTimeout(ctx, 2*answerTimeout)
-	defer cancel()
-	reply, err := k.cluster.get(ctx, request{
-		path: "/api/v1/namespaces/" + check.Namespace + "/pods/" + check.Name + "/log", accept: "*/*", timeout: answerTimeout,
-		query: url.Values{"container": {check.Log.Container}, "previous": {strconv.FormatBool(check.Log.Previous)}, "timestamps": {"true"},
-			"tailLines": {strconv.Itoa(kinds.LogTailLines)}, "limitBytes": {strconv.Itoa(kinds.LogTailBytes)}},
-	})
+func (c *client) readLog(ctx context.Context, run pod.LogRequest, query url.Values, mostBytes int, timeout time.Duration) ([]byte, error) {
+	query.Set("container", run.Container)
+	query.Set("previous", strconv.FormatBool(run.Previous))
+	query.Set("limitBytes", strconv.Itoa(mostBytes))
+	r, err := c.get(ctx, request{path: "/api/v1/namespaces/" + run.Namespace + "/pods/" + run.Pod + "/log", query: query, accept: "*/*", timeout: timeout})
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	defer reply.close()
-	text, err := io.ReadAll(io.LimitReader(reply, kinds.LogTailBytes))
-	if err == nil && len(text) == kinds.LogTailBytes {
-		// The limit cuts off the end, and an earlier error must not pass for the last.
-		return "", errLogTooLong
+	defer r.close()
+	text, err := io.ReadAll(io.LimitReader(r, int64(mostBytes)))
+	if err != nil {
+		return nil, fmt.Errorf("the log broke off: %w", err)
 	}
-	return string(text), err
+	return text, nil
 }

@@ -2,7 +2,6 @@ package watch
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"regexp"
 	"time"
@@ -48,7 +47,6 @@ func (c *cluster) probe(ctx context.Context) error {
 		err = c.ping(ctx)
 	}
 	c.lastReadiness.Store(uint32(readinessOf(err)))
-	var silence *silenceError
 	switch status := statusOf(err); {
 	case status == http.StatusForbidden || status == http.StatusNotFound:
 		// It is an answer all the same, but not one to leave in an audit log every few seconds. A gateway's
@@ -60,7 +58,7 @@ func (c *cluster) probe(ctx context.Context) error {
 	case status >= http.StatusInternalServerError && retryAfter(err) == 0 && c.readAnything(ctx) == nil:
 		// A server can fail one of its checks and still serve, and that is when we are needed.
 		return nil
-	case errors.As(err, &silence) && c.session != nil && c.heard.after(time.Now().Add(-answerTimeout/4)):
+	case isSilence(err) && c.session != nil && c.heard.after(time.Now().Add(-answerTimeout/4)):
 		// On a slow link, the probe queues behind our own lists.
 		return nil
 	}
@@ -71,7 +69,7 @@ func (c *cluster) ping(ctx context.Context) error {
 	sent := time.Now()
 	r, err := c.get(ctx, request{path: c.probePath, accept: "application/json, */*", timeout: answerTimeout, anyPage: true})
 	// A server that fails or refuses the probe is still watched, and its timestamps need correcting.
-	if refusal, answered := errors.AsType[*statusError](err); answered && !refusal.page {
+	if refusal := refusalOf(err); !refusal.page {
 		c.readClock(refusal.date, sent)
 	}
 	if err != nil {

@@ -14,8 +14,9 @@ type progress struct {
 	version  uint64
 	advanced time.Time
 	// changed is when it last delivered more than a bookmark.
-	changed   time.Time
-	selection selection
+	changed time.Time
+	// watched is the API version, and empty until a watch has been opened.
+	watched string
 	// interrupt ends the watch, and is nil while none is open.
 	interrupt context.CancelCauseFunc
 	opened    time.Time
@@ -32,10 +33,10 @@ func (p *progress) advance(resourceVersion string, changed bool) {
 	}
 }
 
-func (p *progress) watching(s selection, interrupt context.CancelCauseFunc) {
+func (p *progress) watching(apiVersion string, interrupt context.CancelCauseFunc) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.selection, p.interrupt, p.opened = s, interrupt, time.Now()
+	p.watched, p.interrupt, p.opened = apiVersion, interrupt, time.Now()
 }
 
 func (p *progress) reached() uint64 {
@@ -44,11 +45,10 @@ func (p *progress) reached() uint64 {
 	return p.version
 }
 
-// apiVersion is the one being watched, and empty if none ever was.
 func (p *progress) apiVersion() string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.selection.version
+	return p.watched
 }
 
 // restartIfStalled follows a check, made at asked, which showed that the server holds something

@@ -40,7 +40,7 @@ func (c *cluster) fail(err error, began time.Time) time.Time {
 	}
 	if successor := c.substitute(); successor != nil {
 		report.SameAs = successor.context.Name()
-		c.forget()
+		c.forget(reportedEmptied)
 	}
 	next := report.NextRetry
 	if !next.IsZero() && time.Until(next) <= maxRetry && time.Since(c.failingSince) > time.Minute {
@@ -75,7 +75,7 @@ func (c *cluster) reload() bool {
 		return false
 	}
 	c.failures = 0
-	c.election.disconnected()
+	c.markDisconnected()
 	c.retryStreams()
 	return true
 }
@@ -89,10 +89,7 @@ func (c *cluster) followNamespace() {
 	namespace := c.context.Namespace()
 	if namespace != c.namespace && c.narrowed.Swap(false) {
 		c.disconnect()
-		c.forget()
-		for _, s := range c.streams {
-			s.coverage.dropped()
-		}
+		c.forget(reportedNothing)
 		c.send(kinds.Change{Op: kinds.Dropped})
 		c.reported = kinds.Connection{}
 		c.report(kinds.Connection{State: event.Connecting})

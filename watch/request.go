@@ -2,7 +2,6 @@ package watch
 
 import (
 	"context"
-	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -148,12 +147,4 @@ func (c *client) getOnce(ctx context.Context, req request) (*reply, error) {
 	r.heard = &c.heard
 	c.heard.mark()
 	return r, nil
-}
-
-func statusOf(err error) int {
-	var status *statusError
-	if errors.As(err, &status) {
-		return status.code
-	}
-	return 0
 }

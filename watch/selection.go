@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"slices"
@@ -35,6 +36,13 @@ func selectAll(resource kinds.Resource, namespace string) selection {
 		namespace = info.Namespace
 	}
 	return selection{resource: resource, version: info.Versions[0], namespace: namespace, name: info.Name}
+}
+
+func selectionOf(check kinds.Check) selection {
+	s := selectAll(check.Resource, check.Namespace)
+	s.name, s.service, s.labels = cmp.Or(check.Name, s.name), check.Service, check.Selector
+	s.aboutKind, s.aboutName = check.AboutKind, check.AboutName
+	return s
 }
 
 func (s selection) request(timeout time.Duration) request {

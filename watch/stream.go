@@ -51,13 +51,6 @@ func newStream(c *cluster, resource kinds.Resource) *stream {
 	return &stream{cluster: c, resource: resource, retry: newSignal(), coverage: coverage{cluster: c, resource: resource, lock: newWaitLock()}}
 }
 
-// reset is for when the reader has emptied this cluster. No session may be running.
-func (s *stream) reset() {
-	s.coverage.reset()
-	s.forgetDelivery()
-	s.decoder, s.listed, s.resumable, s.clusterWideDenial = nil, selection{}, false, nil
-}
-
 func (s *stream) run(ctx context.Context, allLoaded <-chan struct{}) {
 	defer crash.Guard()
 	s.failures, s.allLoaded = 0, allLoaded
@@ -98,7 +91,8 @@ func (s *stream) attempt(ctx context.Context) error {
 		case err != nil && !s.resumable:
 			return err
 		case err == nil && len(versions) == 0:
-			s.gone()
+			s.forget()
+			s.coverage.notServed()
 			awaitEither(ctx, changed)
 			return nil
 		case s.resumable && (err != nil || slices.Contains(versions, s.listed.version)):
@@ -120,17 +114,10 @@ func (s *stream) attempt(ctx context.Context) error {
 	return s.watch(ctx)
 }
 
-func awaitEither(ctx context.Context, done <-chan struct{}) {
-	select {
-	case <-ctx.Done():
-	case <-done:
-	}
-}
-
-func (s *stream) gone() {
-	s.resumable, s.decoder, s.clusterWideDenial = false, nil, nil
-	s.forgetDelivery()
-	s.coverage.notServed()
+// forget makes the stream start again from a first list.
+func (s *stream) forget() {
+	s.setBuffered(false)
+	s.decoder, s.listed, s.resumable, s.clusterWideDenial, s.delivery = nil, selection{}, false, nil, delivery{}
 }
 
 // recover decides what a failure means, tells the reader if it matters, and waits.

@@ -21,7 +21,7 @@ func TestWatches(t *testing.T) {
 	inFakeTime(t, "a change arrives at once", func(t *testing.T) {
 		server := newServer()
 		r, v := watchLoaded(t, server)
-		server.Remove(pod("shop", "b"))
+		server.Remove(newPod("shop", "b"))
 		r.within(time.Millisecond, "the deletion", func() bool { return v.holds(kinds.Pods) == "a" })
 	})
 	inFakeTime(t, "Lease renewals arrive together, however many there are", func(t *testing.T) {
@@ -43,7 +43,7 @@ func TestWatches(t *testing.T) {
 		r, v := watchLoaded(t, server)
 		for _, name := range []string{"c", "d", "e", "f"} {
 			server.Cut(nil)
-			server.Put(pod("default", name))
+			server.Put(newPod("default", name))
 			r.pass(time.Minute)
 		}
 		expect(t, "pods", v.holds(kinds.Pods), "a b c d e f")
@@ -53,7 +53,7 @@ func TestWatches(t *testing.T) {
 		server := newServer()
 		r, v := watchLoaded(t, server)
 		thaw := server.Freeze(sim.Watches("pods"))
-		server.Remove(pod("shop", "b"))
+		server.Remove(newPod("shop", "b"))
 		server.Compact()
 		server.Cut(sim.Watches("pods"))
 		thaw()
@@ -67,7 +67,7 @@ func TestWatches(t *testing.T) {
 		mend := server.Fail(sim.Resource("pods"), http.StatusTooManyRequests)
 		requests := record(server, sim.Resource("pods"))
 		server.Cut(sim.Watches("pods"))
-		server.Put(pod("default", "c"))
+		server.Put(newPod("default", "c"))
 		r.pass(20 * time.Second)
 		for i, at := range requests()[1:] {
 			expect(t, "asked again before Retry-After", at.Sub(requests()[i]) < time.Second, false)
@@ -95,7 +95,7 @@ func TestWatches(t *testing.T) {
 		r, v := watchLoaded(t, server)
 		r.pass(2 * time.Minute)
 		server.Stall(sim.Watches("pods"))
-		server.Put(pod("default", "c"))
+		server.Put(newPod("default", "c"))
 		r.within(bookmarkSilence+time.Second, "the pod", func() bool { return v.holds(kinds.Pods) == "a b c" })
 	})
 	inFakeTime(t, "a list that hangs is a gap", func(t *testing.T) {
@@ -110,7 +110,7 @@ func TestWatches(t *testing.T) {
 		first, second := newServer(), sim.New(sim.Options{Name: "eu"})
 		system := fixture.Namespace("kube-system")
 		system.UID = "another"
-		second.Put(system, pod("default", "z"), pod("default", "y"))
+		second.Put(system, newPod("default", "z"), newPod("default", "y"))
 		var replaced atomic.Bool
 		r, v := watchLoaded(t, first, func(r *http.Request) *http.Response {
 			if !replaced.Load() {

@@ -89,6 +89,13 @@ func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
 	return false
 }
 
+func awaitEither(ctx context.Context, done <-chan struct{}) {
+	select {
+	case <-ctx.Done():
+	case <-done:
+	}
+}
+
 // after runs f after d, unless stop is called first. stop waits for an f that has begun.
 func after(d time.Duration, f func()) (stop func()) {
 	done := make(chan struct{})

@@ -110,9 +110,7 @@ func (w *Watcher) applyWanted(ctx context.Context) (added []*cluster) {
 			c.cancel()
 			c.running.Wait()
 			c.send(kinds.Change{Op: kinds.Dropped})
-			for _, duplicate := range c.election.knownDuplicates() {
-				duplicate.wake.send()
-			}
+			c.wakeDuplicates()
 		}
 	}
 	return added

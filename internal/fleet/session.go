@@ -2,16 +2,17 @@ package fleet
 
 import (
 	"context"
+	"maps"
 	"slices"
-
-	"github.com/kubectl-fleet/kubectl-fleet/internal/inventory"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/source/logs"
+	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/engine"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/inventory"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/live"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/forecast"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/pod"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/rules"
 	"github.com/kubectl-fleet/kubectl-fleet/watch"
@@ -77,15 +78,16 @@ func (s *Session) Events(ctx context.Context, record func(...event.Event)) <-cha
 
 // Logs reads the end of a container's log in one context.
 func (f *Fleet) Logs(ctx context.Context, name string, request pod.LogRequest) (string, error) {
-	config, err := f.Context(name).RESTConfig()
-	if err != nil {
-		return "", err
-	}
-	return logs.Tail(ctx, config, request)
+	return watch.Log(ctx, f.Context(name), request)
 }
 
 func (f *Fleet) read(ctx context.Context, check kinds.Check) ([]kinds.Object, *kinds.Failure) {
 	return watch.Read(ctx, f.Context(check.Context), check)
+}
+
+// WhatIf foretells a loss in the watched clusters. It may take seconds, and can be called while the Loop runs.
+func (s *Session) WhatIf(ctx context.Context, q forecast.Question) (forecast.Answer, error) {
+	return s.Inventory.WhatIf(ctx, q, s.Watcher.Fetch)
 }
 
 // Stop ends all that the session began, the latest first, and waits for it.
@@ -106,5 +108,38 @@ func (s *Session) background(ctx context.Context, work func(context.Context)) {
 	s.stops = append(s.stops, func() {
 		cancel()
 		<-done
+	})
+}
+
+// FollowKubeconfig watches the contexts that are added to the kubeconfig, and drops those
+// that are removed. Until Stop, the fleet's Kubeconfig may be used only by changed, which is called after each change.
+func (s *Session) FollowKubeconfig(ctx context.Context, changed func()) {
+	f := s.fleet
+	if f.Kubeconfig == nil {
+		return
+	}
+	s.background(ctx, func(ctx context.Context) {
+		// A --clusterset stays valid when a context that it names is gone.
+		everNamed := f.Kubeconfig.Names()
+		for ticks := time.Tick(time.Second); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticks:
+			}
+			if !f.Kubeconfig.Refresh(time.Now(), f.selection.AskedFor) {
+				continue
+			}
+			everNamed = slices.Compact(slices.Sorted(slices.Values(append(everNamed, f.Kubeconfig.Names()...))))
+			if sets, err := f.selection.Clustersets(everNamed); err == nil {
+				s.Loop.Do(ctx, func() { maps.Copy(f.clustersets, sets) })
+			}
+			contexts := f.selection.Rechoose(f.Kubeconfig)
+			f.mu.Lock()
+			f.contexts = contexts
+			f.mu.Unlock()
+			changed()
+			s.Watcher.SetContexts(contexts)
+		}
 	})
 }

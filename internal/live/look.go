@@ -62,8 +62,6 @@ type Result struct {
 	Undecided map[string]string
 	// Namespace is what the clusters say of LookOptions.Namespace.
 	Namespace NamespaceSearch
-	// EngineBusy is set if an evaluation was left running. The engine must then not be read.
-	EngineBusy bool
 }
 
 // Look runs the loop until every cluster has loaded or failed, and its suspects are decided. When
@@ -225,7 +223,7 @@ func (k *look) end(engineBusy bool) Result {
 		}
 		k.giveUpOn(name)
 	}
-	return Result{Board: k.board, Undecided: undecided, Namespace: k.namespaces.result(k.board, k.Contexts), EngineBusy: engineBusy}
+	return Result{Board: k.board, Undecided: undecided, Namespace: k.namespaces.result(k.board, k.Contexts)}
 }
 
 // loading reports whether a cluster is worth waiting for, and notes when it settles.

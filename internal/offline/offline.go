@@ -11,6 +11,7 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/inventory"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/forecast"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/pod"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/rules"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/selection"
@@ -65,4 +66,9 @@ func (d Diagnosis) Board() *board.Board {
 	b := board.New()
 	b.Apply(d.Events...)
 	return b
+}
+
+// WhatIf foretells a loss among the saved objects.
+func (d Diagnosis) WhatIf(ctx context.Context, q forecast.Question) (forecast.Answer, error) {
+	return d.Inventory.WhatIf(ctx, q, nil)
 }

@@ -45,11 +45,7 @@ func withOwnCluster(loaded *kubeconfig.Config, chosen []string) []string {
 // Rechoose is Choose after a change in the kubeconfig, when a pattern may match nothing.
 func (s Selection) Rechoose(loaded *kubeconfig.Config) (contexts []*kubeconfig.Context) {
 	all := loaded.Names()
-	names := all
-	if !s.flagsInclude(all) {
-		names, _, _ = s.Config.Match(s.Config.Contexts, all)
-		names = slices.DeleteFunc(names, s.Config.Matcher(s.Config.Exclude))
-	}
+	names, _, _ := s.candidates(all)
 	if names, _, _ = s.Config.Match(s.Contexts, names); s.Context != "" {
 		names = []string{s.Config.Context(s.Context, all)}
 	}
@@ -89,22 +85,26 @@ func (s Selection) unmatched(patterns, names []string, opened map[string]bool) [
 
 // among chooses among a kubeconfig's contexts. The hint says how to list them.
 func (s Selection) among(names []string, hint string) ([]string, error) {
-	if s.flagsInclude(names) {
-		return s.ByFlags(names, hint)
-	}
-	defaults, unmatched, err := s.Config.Match(s.Config.Contexts, names)
+	defaults, unmatched, err := s.candidates(names)
 	if err != nil {
 		return nil, err
 	}
-	defaults = slices.DeleteFunc(defaults, s.Config.Matcher(s.Config.Exclude))
 	if len(defaults) == 0 {
 		return nil, fmt.Errorf("%s selects none of the kubeconfig's contexts; choose some with --contexts", s.Config.Path)
 	}
 	for _, pattern := range unmatched {
 		s.Warn(fmt.Sprintf("%s: no context matches %q", s.Config.Path, pattern))
 	}
-	// A flag that only excludes narrows the usual choice, and brings back nothing that it left out.
 	return s.ByFlags(defaults, hint)
+}
+
+// candidates are what the flags choose among. A flag that only excludes narrows the configuration's choice, and brings back nothing that it left out.
+func (s Selection) candidates(names []string) (candidates, unmatched []string, err error) {
+	if s.flagsInclude(names) {
+		return names, nil, nil
+	}
+	candidates, unmatched, err = s.Config.Match(s.Config.Contexts, names)
+	return slices.DeleteFunc(candidates, s.Config.Matcher(s.Config.Exclude)), unmatched, err
 }
 
 // flagsInclude reports whether the flags name contexts to use, and so replace the configuration's choice.

@@ -32,3 +32,16 @@ func TestWhichLostContextsWereAskedFor(t *testing.T) {
 		}
 	}
 }
+
+func TestAChoiceOfNothingGetsOneLineWithTheNextStep(t *testing.T) {
+	for want, s := range map[string]Selection{
+		`no context is named "eu-2"; did you mean`: {Context: "eu-2"},
+		`no context matches "ap-*"; `:              {Contexts: []string{"eu-1,ap-*"}},
+		"excludes every context; ":                 {Contexts: []string{"^*"}},
+	} {
+		s.Config = &config.Config{}
+		if _, err := s.ByFlags([]string{"eu-1", "us-1"}, "list them"); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

@@ -176,22 +176,6 @@ func (d *decoded) convert(converter *kinds.Converter) {
 	}
 }
 
-// convertNewEvent reads an events.k8s.io Event, which is a core Event with its fields renamed.
-func convertNewEvent(converter *kinds.Converter, data []byte) (kinds.Object, error) {
-	var e eventsv1.Event
-	if err := json.Unmarshal(data, &e); err != nil {
-		return nil, err
-	}
-	core := &corev1.Event{
-		ObjectMeta: e.ObjectMeta, InvolvedObject: e.Regarding, Reason: e.Reason, Message: e.Note, Type: e.Type,
-		EventTime: e.EventTime, FirstTimestamp: e.DeprecatedFirstTimestamp, LastTimestamp: e.DeprecatedLastTimestamp, Count: e.DeprecatedCount,
-	}
-	if e.Series != nil {
-		core.Series = &corev1.EventSeries{Count: e.Series.Count, LastObservedTime: e.Series.LastObservedTime}
-	}
-	return converter.Event(core), nil
-}
-
 const anyGroup = "*"
 
 var resourcesOf = func() map[groupKind][]kinds.Resource {

@@ -7,6 +7,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	corev1 "k8s.io/api/core/v1"
+	eventsv1 "k8s.io/api/events/v1"
+
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/source/dump/snapshot"
 )
@@ -53,4 +56,20 @@ func addBetaBackends(ingress *kinds.Ingress, data []byte) {
 		}
 	}
 	add(old.Spec.route, "")
+}
+
+// convertNewEvent reads an events.k8s.io Event, which is a core Event with its fields renamed.
+func convertNewEvent(converter *kinds.Converter, data []byte) (kinds.Object, error) {
+	var e eventsv1.Event
+	if err := json.Unmarshal(data, &e); err != nil {
+		return nil, err
+	}
+	core := &corev1.Event{
+		ObjectMeta: e.ObjectMeta, InvolvedObject: e.Regarding, Reason: e.Reason, Message: e.Note, Type: e.Type,
+		EventTime: e.EventTime, FirstTimestamp: e.DeprecatedFirstTimestamp, LastTimestamp: e.DeprecatedLastTimestamp, Count: e.DeprecatedCount,
+	}
+	if e.Series != nil {
+		core.Series = &corev1.EventSeries{Count: e.Series.Count, LastObservedTime: e.Series.LastObservedTime}
+	}
+	return converter.Event(core), nil
 }

@@ -12,7 +12,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sahilm/fuzzy"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
@@ -25,11 +24,11 @@ const flagContext = "default"
 
 // Config is the merged kubeconfig. Its contexts are safe for concurrent use, and its own methods are not.
 type Config struct {
-	options Options
-	rules   *clientcmd.ClientConfigLoadingRules
-	logins  *login.Manager
-	names   []string
-	current string
+	options       Options
+	rules         *clientcmd.ClientConfigLoadingRules
+	logins        *login.Manager
+	names, chosen []string
+	current       string
 	// missingSince is when each of names was first not found in the files.
 	missingSince map[string]time.Time
 	// origins are the files in which names were last found.
@@ -72,6 +71,9 @@ func Load(options Options) (*Config, error) {
 		return nil, fmt.Errorf("the kubeconfig %s has no contexts; add one with `kubectl config set-context`, or try `kubectl fleet demo`", where)
 	}
 	c.merged, c.current, c.names = merged, merged.CurrentContext, slices.Sorted(maps.Keys(merged.Contexts))
+	if c.chosen = c.names; options.Context != "" {
+		c.chosen = []string{options.Context}
+	}
 	c.noteOrigins(merged)
 	return c, nil
 }
@@ -127,16 +129,12 @@ func (c *Config) Unnamed() string {
 // KeepRetryingLogins is for a run in which nobody can be asked to log in.
 func (c *Config) KeepRetryingLogins() { c.logins.KeepRetrying() }
 
-// Choose replaces the options' choice of contexts with these names. Call it before Select or Context.
-func (c *Config) Choose(names []string) { c.options.Context, c.options.Contexts = "", names }
+// Choose selects these contexts, in place of Options.Context or all. Call it before Select or Context.
+func (c *Config) Choose(names []string) { c.chosen = names }
 
-// Select returns the contexts that the options choose, sorted by name. A broken one is among
-// them, and fails when it is used.
-func (c *Config) Select() ([]*Context, error) {
-	names, err := c.selectedNames()
-	if err != nil {
-		return nil, err
-	}
+// Select returns the chosen contexts. A broken one is among them, and fails when it is used.
+func (c *Config) Select() (_ []*Context, err error) {
+	names := c.chosen
 	if flag := c.options.singleContextFlag(); flag != "" && len(names) > 1 {
 		return nil, fmt.Errorf("--%s needs exactly one context, and %d are selected; choose one with --context", flag, len(names))
 	}
@@ -149,30 +147,11 @@ func (c *Config) Select() ([]*Context, error) {
 	return contexts, nil
 }
 
-func (c *Config) selectedNames() ([]string, error) {
-	if c.options.Context != "" {
-		if len(c.options.Contexts) > 0 {
-			return nil, errors.New("--context and --contexts cannot be combined; use one of them")
-		}
-		return []string{c.options.Context}, nil
-	}
-	names, unmatched, err := Match(c.options.Contexts, c.names)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(unmatched) > 0:
-		return nil, fmt.Errorf("no context matches %q; %s", unmatched[0], c.suggest(unmatched[0]))
-	case len(names) == 0:
-		return nil, fmt.Errorf("%q excludes every context; list them with `kubectl config get-contexts`", strings.Join(c.options.Contexts, ","))
-	}
-	return names, nil
-}
-
 // Context returns one context by name, selected or not. Flags that name a server or a credential
 // apply only to the one selected context.
 func (c *Config) Context(name string) (*Context, error) {
 	if !slices.Contains(c.names, name) {
-		return nil, fmt.Errorf("the kubeconfig has no context %q; %s", name, c.suggest(name))
+		return nil, fmt.Errorf("the kubeconfig has no context %q; list them with `kubectl config get-contexts`", name)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -189,21 +168,12 @@ func (c *Config) Context(name string) (*Context, error) {
 func (c *Config) overridesFor(name string) *clientcmd.ConfigOverrides {
 	own := Options{Overrides: c.options.Overrides}
 	own.Overrides.Context.Namespace = c.options.Namespace
-	if own.singleContextFlag() != "" {
-		if selected, _ := c.selectedNames(); !slices.Equal(selected, []string{name}) {
-			for _, flag := range own.singleContextFlags() {
-				*flag.value = ""
-			}
+	if !slices.Equal(c.chosen, []string{name}) {
+		for _, flag := range own.singleContextFlags() {
+			*flag.value = ""
 		}
 	}
 	return &own.Overrides
-}
-
-func (c *Config) suggest(name string) string {
-	if near := fuzzy.Find(name, c.names); len(near) > 0 {
-		return fmt.Sprintf("did you mean %q? `kubectl config get-contexts` lists them", near[0].Str)
-	}
-	return "list them with `kubectl config get-contexts`"
 }
 
 func exists(path string) bool {

@@ -12,8 +12,7 @@ type Options struct {
 	// Kubeconfig is one file. When it is empty, KUBECONFIG and then ~/.kube/config apply.
 	Kubeconfig string
 	Kuberc     string
-	// Context is one exact name. Contexts are patterns, as Match takes them. With neither, every
-	// context is selected.
+	// Context is one exact name. Contexts are patterns, as Match takes them, for the caller to give to Choose.
 	Context  string
 	Contexts []string
 	// Namespace replaces each context's default namespace.

@@ -36,7 +36,7 @@ func TestALostContextStaysAndSaysWhy(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			path := writeFile(t, clusters+second+users)
 			t.Setenv("KUBECONFIG", writeFile(t, twoContexts)+string(filepath.ListSeparator)+path)
-			config, contexts, err := load(t, "--contexts", "ap-2")
+			config, contexts, err := load(t, "--context", "ap-2")
 			must(t, err)
 			must(t, c.damage(path))
 			for _, after := range []time.Duration{0, time.Hour} {

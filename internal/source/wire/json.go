@@ -34,85 +34,73 @@ func (s *jsonStream) explain(err error) error {
 	case s.budget.N <= 0:
 		return errTooLarge
 	case errors.As(err, &syntax) || errors.As(err, &mismatch):
-		return malformed("%s", err.Error())
+		return malformed(err.Error())
 	}
 	return cutShort(err)
 }
 
-func (d *Decoder) jsonList(body io.Reader, each func(kinds.Object)) (metav1.ListMeta, error) {
-	s := newJSONStream(body)
-	meta, err := d.jsonListFields(s, each)
-	if err != nil {
-		return meta, s.explain(err)
-	}
-	return meta, nil
-}
-
-func (d *Decoder) jsonListFields(s *jsonStream, each func(kinds.Object)) (meta metav1.ListMeta, err error) {
-	if token, err := s.Token(); err != nil {
-		return meta, err
-	} else if token != json.Delim('{') {
-		return meta, malformed("expected %s", "a list")
-	}
-	var kind string
-	var hasItems bool
-	for s.More() {
-		key, err := s.Token()
-		if err != nil {
-			return meta, err
-		}
-		switch key {
-		case "items":
-			hasItems, err = true, d.jsonItems(s, each)
-		case "metadata":
-			err = s.Decode(&meta)
-		case "kind":
-			err = s.Decode(&kind)
-		default:
-			err = s.Decode(&json.RawMessage{})
-		}
-		if err != nil {
-			return meta, err
-		}
-	}
-	if _, err := s.Token(); err != nil {
-		return meta, err
-	}
-	// Any other JSON object would pass for an empty, healthy cluster.
-	if !hasItems && !strings.HasSuffix(kind, "List") {
-		return meta, malformed("expected %s", "a list")
-	}
-	return meta, nil
-}
-
-func (d *Decoder) jsonItems(s *jsonStream, each func(kinds.Object)) error {
+// within calls next until the end of the object or array that begins with open. It takes null for an empty one.
+func (s *jsonStream) within(open json.Delim, next func() error) error {
 	token, err := s.Token()
 	if err != nil || token == nil {
 		return err
 	}
-	if token != json.Delim('[') {
-		return malformed("expected %s", "an array of items")
+	if token != open {
+		return errNotAList
 	}
-	var item json.RawMessage
 	for s.More() {
-		s.renewBudget()
-		if err := s.Decode(&item); err != nil {
+		if err := next(); err != nil {
 			return err
 		}
-		object, err := d.fromJSON(item)
-		if err != nil {
-			return err
-		}
-		each(object)
 	}
 	_, err = s.Token()
 	return err
 }
 
+func (d *Decoder) jsonList(body io.Reader, each func(kinds.Object)) (meta metav1.ListMeta, err error) {
+	s := newJSONStream(body)
+	var kind string
+	var hasItems bool
+	var value json.RawMessage
+	readItem := func() error {
+		s.renewBudget()
+		if err := s.Decode(&value); err != nil {
+			return err
+		}
+		object, err := d.fromJSON(value)
+		if err == nil {
+			each(object)
+		}
+		return err
+	}
+	err = s.within('{', func() error {
+		switch key, err := s.Token(); {
+		case err != nil:
+			return err
+		case key == "items":
+			hasItems = true
+			return s.within('[', readItem)
+		case key == "metadata":
+			return s.Decode(&meta)
+		case key == "kind":
+			return s.Decode(&kind)
+		}
+		return s.Decode(&value)
+	})
+	if err != nil {
+		return meta, s.explain(err)
+	}
+	// Any other JSON object would pass for an empty, healthy cluster.
+	if !hasItems && !strings.HasSuffix(kind, "List") {
+		return meta, errNotAList
+	}
+	return meta, nil
+}
+
 func (d *Decoder) fromJSON(data []byte) (kinds.Object, error) {
 	object, err := d.converter.FromJSON(d.resource, data)
 	if err != nil {
-		return nil, malformed("%s", err.Error())
+		return nil, malformed(err.Error())
 	}
 	return object, nil
 }
@@ -120,8 +108,8 @@ func (d *Decoder) fromJSON(data []byte) (kinds.Object, error) {
 func (d *Decoder) jsonWatch(body io.Reader, each func(WatchEvent)) error {
 	s := newJSONStream(body)
 	var line struct {
-		Type   watch.EventType `json:"type"`
-		Object json.RawMessage `json:"object"`
+		Type   watch.EventType
+		Object json.RawMessage
 	}
 	for {
 		s.renewBudget()
@@ -139,25 +127,17 @@ func (d *Decoder) jsonWatch(body io.Reader, each func(WatchEvent)) error {
 	}
 }
 
-func (d *Decoder) jsonEvent(eventType watch.EventType, object []byte) (WatchEvent, error) {
-	event := WatchEvent{Type: eventType}
-	if eventType == watch.Error {
-		return event, errorEvent(jsonStatus(object))
-	}
-	if !carriesObject(eventType) && eventType != watch.Bookmark {
-		return event, malformed("a watch event of type %q", string(eventType))
+func (d *Decoder) jsonEvent(eventType watch.EventType, object []byte) (event WatchEvent, err error) {
+	if err := eventError(eventType, object, jsonStatus); err != nil {
+		return event, err
 	}
 	var header struct {
-		Metadata struct {
-			ResourceVersion string `json:"resourceVersion"`
-		} `json:"metadata"`
+		Metadata struct{ ResourceVersion string }
 	}
-	err := json.Unmarshal(object, &header)
-	if err != nil {
-		return event, malformed("%s", err.Error())
+	if err := json.Unmarshal(object, &header); err != nil {
+		return event, malformed(err.Error())
 	}
-	event.ResourceVersion = header.Metadata.ResourceVersion
-	if carriesObject(eventType) {
+	if event.Type, event.ResourceVersion = eventType, header.Metadata.ResourceVersion; eventType != watch.Bookmark {
 		event.Object, err = d.fromJSON(object)
 	}
 	return event, err

@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/diff"
 
+	"k8s.io/apimachinery/pkg/watch"
+
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 )
 
@@ -97,7 +99,7 @@ func FuzzStreams(f *testing.F) {
 			}
 		})
 		_ = decoder.Watch(bytes.NewReader(data), contentType, func(e WatchEvent) {
-			if carriesObject(e.Type) != (e.Object != nil) {
+			if (e.Type != watch.Bookmark) != (e.Object != nil) {
 				t.Errorf("%s with object %v", e.Type, e.Object)
 			}
 		})

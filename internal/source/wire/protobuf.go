@@ -39,13 +39,9 @@ const (
 )
 
 // listReaders spares a buffer for each of a fleet's thousands of lists, most of which are short.
-var listReaders sync.Pool
+var listReaders = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, listBuffer) }}
 
-var (
-	magic       = []byte("k8s\x00")
-	errTooLarge = malformed("an object of more than %s", "16 MiB")
-	errFraming  = malformed("broken %s framing", "protobuf")
-)
+var magic = []byte("k8s\x00")
 
 // fieldReader reads the length-delimited fields of an envelope, and counts the bytes.
 type fieldReader struct {
@@ -103,10 +99,7 @@ func (r *fieldReader) next(size uint64, spare *[]byte) ([]byte, error) {
 }
 
 func (d *Decoder) protobufList(body io.Reader, each func(kinds.Object)) (metav1.ListMeta, error) {
-	in, _ := listReaders.Get().(*bufio.Reader)
-	if in == nil {
-		in = bufio.NewReaderSize(nil, listBuffer)
-	}
+	in := listReaders.Get().(*bufio.Reader)
 	in.Reset(body)
 	defer func() {
 		in.Reset(nil)
@@ -145,7 +138,7 @@ func (d *Decoder) protobufItems(r *fieldReader, end uint64, each func(kinds.Obje
 		switch number {
 		case listMetadata:
 			if err := meta.Unmarshal(data); err != nil {
-				return meta, malformed("%s", err.Error())
+				return meta, malformed(err.Error())
 			}
 		case listItems:
 			object, err := d.fromProtobuf(data)
@@ -185,11 +178,8 @@ func (d *Decoder) protobufWatch(body io.Reader, each func(WatchEvent)) error {
 func (d *Decoder) protobufEvent(frame []byte) (event WatchEvent, err error) {
 	event.Type = watch.EventType(mask.Field(frame, eventType))
 	wrapped := mask.Field(mask.Field(frame, eventObject), extensionRaw)
-	if event.Type == watch.Error {
-		return event, errorEvent(protobufStatus(wrapped))
-	}
-	if !carriesObject(event.Type) && event.Type != watch.Bookmark {
-		return event, malformed("a watch event of type %q", string(event.Type))
+	if err := eventError(event.Type, wrapped, protobufStatus); err != nil {
+		return event, err
 	}
 	object, err := unwrap(wrapped)
 	if err != nil {
@@ -198,7 +188,7 @@ func (d *Decoder) protobufEvent(frame []byte) (event WatchEvent, err error) {
 	event.ResourceVersion = string(mask.Field(mask.Field(object, objectMeta), metaVersion))
 	if event.Type == watch.Deleted && d.resource == kinds.Pods {
 		event.Object = deletedPod(object)
-	} else if carriesObject(event.Type) {
+	} else if event.Type != watch.Bookmark {
 		event.Object, err = d.fromProtobuf(object)
 	}
 	return event, err

@@ -22,9 +22,13 @@ const maxObjectBytes = 16 << 20
 // ErrMalformed is a reply that is not what the Kubernetes API sends.
 var ErrMalformed = errors.New("not a Kubernetes reply")
 
-func malformed(format, detail string) error {
-	return fmt.Errorf("%w: %s", ErrMalformed, fmt.Sprintf(format, detail))
-}
+var (
+	errTooLarge = malformed("an object of more than 16 MiB")
+	errFraming  = malformed("broken protobuf framing")
+	errNotAList = malformed("expected a list")
+)
+
+func malformed(detail string) error { return fmt.Errorf("%w: %s", ErrMalformed, detail) }
 
 // WatchEvent is one line of a watch. Object is nil in a bookmark, and of a deleted pod may have only the key.
 type WatchEvent struct {
@@ -104,15 +108,19 @@ func Status(body []byte, contentType string) *metav1.Status {
 	return &status
 }
 
-func errorEvent(status metav1.Status, err error) error {
-	if err != nil {
-		return malformed("an error event: %s", err.Error())
+// eventError is nil for an event that is a change or a bookmark.
+func eventError(eventType watch.EventType, object []byte, decode func([]byte) (metav1.Status, error)) error {
+	switch eventType {
+	case watch.Added, watch.Modified, watch.Deleted, watch.Bookmark:
+		return nil
+	case watch.Error:
+		status, err := decode(object)
+		if err != nil {
+			return malformed("an error event: " + err.Error())
+		}
+		return &apierrors.StatusError{ErrStatus: status}
 	}
-	return &apierrors.StatusError{ErrStatus: status}
-}
-
-func carriesObject(t watch.EventType) bool {
-	return t == watch.Added || t == watch.Modified || t == watch.Deleted
+	return malformed(fmt.Sprintf("a watch event of type %q", eventType))
 }
 
 // cutShort keeps an end in mid-message from passing for a clean one.
