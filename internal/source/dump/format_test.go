@@ -128,11 +128,14 @@ func TestOlderAndNewerAPIsOfAKind(t *testing.T) {
 	fleet, at, err := readWith(defaultLimits, listOf(
 		object("extensions/v1beta1", "Deployment", "shop", "web"),
 		`{"apiVersion":"events.k8s.io/v1","kind":"Event","metadata":{"namespace":"shop","name":"e"},"reason":"ProvisioningFailed","type":"Warning",`+
-			`"note":"no quota","regarding":{"kind":"PersistentVolumeClaim","namespace":"shop","name":"data"},"deprecatedLastTimestamp":"2026-01-05T02:00:00Z"}`,
+			`"note":"no quota","deprecatedSource":{"host":"n1"},"regarding":{"kind":"PersistentVolumeClaim","namespace":"shop","name":"data"},"deprecatedLastTimestamp":"2026-01-05T02:00:00Z"}`,
 	), "-")
 	must(t, err)
 	if got := fleet[DefaultContext].names(); got != "Deployment:shop/web Event:shop/e" || at.Hour() != 2 {
-		t.Errorf("got %s at %s", got, at)
+		t.Fatalf("got %s at %s", got, at)
+	}
+	if e := fleet[DefaultContext].objects["Event:shop/e"].(*kinds.CoreEvent); e.Host != "n1" || e.Message != "no quota" {
+		t.Errorf("got %+v", e)
 	}
 }
 

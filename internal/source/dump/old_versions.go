@@ -65,7 +65,7 @@ func convertNewEvent(converter *kinds.Converter, data []byte) (kinds.Object, err
 		return nil, err
 	}
 	core := &corev1.Event{
-		ObjectMeta: e.ObjectMeta, InvolvedObject: e.Regarding, Reason: e.Reason, Message: e.Note, Type: e.Type,
+		ObjectMeta: e.ObjectMeta, InvolvedObject: e.Regarding, Reason: e.Reason, Message: e.Note, Type: e.Type, Source: e.DeprecatedSource,
 		EventTime: e.EventTime, FirstTimestamp: e.DeprecatedFirstTimestamp, LastTimestamp: e.DeprecatedLastTimestamp, Count: e.DeprecatedCount,
 	}
 	if e.Series != nil {
