@@ -135,12 +135,7 @@ func (a *rollback) describe(done string) {
 	}
 	// The patch may hold a variable's value, and this command does not.
 	a.preview.Equivalent = a.kubectl("rollout", "undo", strings.ToLower(w.at.kind)+"/"+w.Name, fmt.Sprint("--to-revision=", a.to.Number))
-	var stuck []*kinds.Pod
-	for _, r := range a.Revisions {
-		if r != a.to {
-			stuck = append(stuck, a.StuckOn(r)...)
-		}
-	}
+	stuck := a.StuckAfter(a.to)
 	for _, pod := range a.Pods {
 		if !rollout.MadeFrom(pod, a.to) && !onDelete && !a.HeldBack(pod) && !slices.Contains(stuck, pod) {
 			a.preview.Restarts = append(a.preview.Restarts, pod.Name)

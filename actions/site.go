@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -49,19 +48,11 @@ func (p *Planner) readOthers(ctx context.Context, target string, api kinds.Resou
 		return c.Name() == target || reach.clustersets[c.Name()] != reach.clustersets[target]
 	})
 	sites := make([]mcs.Site, len(contexts))
-	slots := make(chan struct{}, peersAtOnce)
-	var group sync.WaitGroup
-	for i, other := range contexts {
-		slots <- struct{}{}
-		group.Go(func() {
-			defer crash.Guard()
-			defer func() { <-slots }()
-			r := siteReader{Site: p.newSite(other.Name(), api), key: key}
-			r.Unreadable = r.readPeer(ctx, other, p) != nil
-			sites[i] = r.Site
-		})
-	}
-	group.Wait()
+	crash.Each(contexts, peersAtOnce, func(i int, other *kubeconfig.Context) {
+		r := siteReader{Site: p.newSite(other.Name(), api), key: key}
+		r.Unreadable = r.readPeer(ctx, other, p) != nil
+		sites[i] = r.Site
+	})
 	return sites
 }
 

@@ -23,3 +23,18 @@ func Guard() {
 	}
 	panic(cause)
 }
+
+// Each calls do for every item, on guarded goroutines of which at most atOnce run together, and waits for them.
+func Each[T any](items []T, atOnce int, do func(i int, item T)) {
+	var running sync.WaitGroup
+	slots := make(chan struct{}, atOnce)
+	for i, item := range items {
+		slots <- struct{}{}
+		running.Go(func() {
+			defer Guard()
+			do(i, item)
+			<-slots
+		})
+	}
+	running.Wait()
+}

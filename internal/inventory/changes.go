@@ -52,14 +52,7 @@ func (v *Inventory) survey(ctx context.Context, of func(context string) changes.
 			surveys = append(surveys, &clusterSurvey{Inventory: v, context: c.Name(), survey: survey, answers: map[changes.Need][]kinds.Object{}, refused: map[kinds.Resource]string{}})
 		}
 	})
-	var running sync.WaitGroup
-	for _, s := range surveys {
-		running.Go(func() {
-			defer crash.Guard()
-			s.run(ctx)
-		})
-	}
-	running.Wait()
+	crash.Each(surveys, len(surveys), func(_ int, s *clusterSurvey) { s.run(ctx) })
 	// A Change is large, so it is pointers that are sorted.
 	var all []*event.Change
 	for _, s := range surveys {
@@ -104,17 +97,7 @@ func (s *clusterSurvey) run(ctx context.Context) {
 		if len(lacking) == 0 || round == rounds {
 			return
 		}
-		var reading sync.WaitGroup
-		turns := make(chan struct{}, readsAtOnce)
-		for _, need := range lacking {
-			turns <- struct{}{}
-			reading.Go(func() {
-				defer crash.Guard()
-				s.read(ctx, need)
-				<-turns
-			})
-		}
-		reading.Wait()
+		crash.Each(lacking, readsAtOnce, func(_ int, need changes.Need) { s.read(ctx, need) })
 	}
 }
 

@@ -10,13 +10,16 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/engine"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/forecast"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/pod"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/rule"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/rules/overview"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/whatif"
 )
 
 // Inventory is an engine that other goroutines can ask about Services and pods while one drives it.
@@ -113,4 +116,35 @@ func (v *Inventory) Pods(_ context.Context, contextName string, object event.Ref
 		return nil, fmt.Errorf("%s has not been seen yet", contextName)
 	}
 	return overview.PodsBehind(c, object)
+}
+
+// WhatIf foretells a loss. fetch is nil for saved objects. Diagnosis waits only while each cluster is surveyed.
+func (v *Inventory) WhatIf(ctx context.Context, q forecast.Question, fetch whatif.Fetcher) (forecast.Answer, error) {
+	evidence := map[string]*whatif.Evidence{}
+	var reading sync.WaitGroup
+	v.EachCluster(func(c *rule.Cluster) {
+		e, name := new(whatif.Evidence), c.Name()
+		if evidence[name] = e; c.Saved() {
+			*e = whatif.SavedEvidence(c)
+		} else if c.SameAs() == "" && (q.Context == "" || q.Context == name) {
+			var namespaces []string
+			if q.Drain {
+				namespaces = whatif.Namespaces(c)
+			}
+			reading.Go(func() {
+				defer crash.Guard()
+				*e = fetch.Evidence(ctx, name, namespaces)
+			})
+		}
+	})
+	reading.Wait()
+	var surveys []*whatif.Survey
+	v.EachCluster(func(c *rule.Cluster) {
+		// Only a lost cluster's remedy looks into the others.
+		wanted := q.Context == "" || q.Context == c.Name() || q.Kind == forecast.Cluster
+		if e := evidence[c.Name()]; e != nil && c.SameAs() == "" && wanted {
+			surveys = append(surveys, whatif.Take(c, *e, v.LeavesOut))
+		}
+	})
+	return whatif.Ask(ctx, q, surveys)
 }

@@ -56,14 +56,12 @@ func (s *Survey) places(kind forecast.Kind) map[string][]string {
 		places[s.context] = nil
 	}
 	for _, node := range s.nodes {
-		var name string
+		name := s.context
 		switch kind {
 		case forecast.Zone:
 			name = node.Zone()
 		case forecast.Node:
 			name = node.Name
-		case forecast.Cluster:
-			name = s.context
 		}
 		if name != "" {
 			places[name] = append(places[name], node.Name)
@@ -114,20 +112,20 @@ func dropFallenPeers(q forecast.Question, scenarios []forecast.Scenario) {
 		}
 		return fall{s.Names[0], context, row.Object.Path()}
 	}
-	fallen := map[fall]bool{}
-	for _, visit := range []func(*forecast.Scenario, *forecast.Impact){
-		func(s *forecast.Scenario, row *forecast.Impact) { fallen[keyOf(s, s.Context, row)] = true },
-		func(s *forecast.Scenario, row *forecast.Impact) {
-			row.ServedBy = slices.DeleteFunc(row.ServedBy, func(peer string) bool { return fallen[keyOf(s, peer, row)] })
-		},
-	} {
-		for i := range scenarios {
-			for k := range scenarios[i].Impact {
-				if row := &scenarios[i].Impact[k]; row.State == event.Down && row.Object.Kind == "Service" {
-					visit(&scenarios[i], row)
-				}
+	type rowIn struct {
+		*forecast.Scenario
+		row *forecast.Impact
+	}
+	fallen, down := map[fall]bool{}, []rowIn(nil)
+	for i := range scenarios {
+		for k := range scenarios[i].Impact {
+			if s, row := &scenarios[i], &scenarios[i].Impact[k]; row.State == event.Down && row.Object.Kind == "Service" {
+				fallen[keyOf(s, s.Context, row)], down = true, append(down, rowIn{s, row})
 			}
 		}
+	}
+	for _, d := range down {
+		d.row.ServedBy = slices.DeleteFunc(d.row.ServedBy, func(peer string) bool { return fallen[keyOf(d.Scenario, peer, d.row)] })
 	}
 }
 
@@ -157,12 +155,8 @@ func finish(scenario *forecast.Scenario, surveys []*Survey) {
 }
 
 // target finds the one with a reference's kind and name, which may be from another cluster.
-func (s *Survey) target(ref event.Ref) *target {
-	if s.byName == nil {
-		s.byName = map[event.Ref]*target{}
-		for _, t := range s.targets {
-			s.byName[event.Ref{Kind: t.ref.Kind, Namespace: t.ref.Namespace, Name: t.ref.Name}] = t
-		}
-	}
-	return s.byName[event.Ref{Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name}]
+func (s *Survey) target(ref event.Ref) *target { return s.byName[nameOf(ref)] }
+
+func nameOf(ref event.Ref) event.Ref {
+	return event.Ref{Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name}
 }

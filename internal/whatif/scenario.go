@@ -6,7 +6,6 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/scheduling"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/forecast"
 )
@@ -52,7 +51,7 @@ func (s *Survey) lose(q forecast.Question, names []string, places map[string][]s
 func (s *Survey) displace(outage scheduling.Outage) (moved []*displacement, lost []*member) {
 	byWorkload := map[*workload]*displacement{}
 	for _, node := range outage.Nodes {
-		for _, m := range s.seated[node] {
+		for _, m := range s.onNode[node] {
 			if m.Pod.IsWork() || !outage.Drain {
 				lost = append(lost, m)
 			}
@@ -144,9 +143,6 @@ func (d *displacement) tell(hits map[*target]*hit) {
 
 // controlPlaneWarning is for a loss after which no pod would be replaced at all.
 func (s *Survey) controlPlaneWarning(outage scheduling.Outage) string {
-	if s.controlPlane == nil {
-		s.controlPlane = slices.DeleteFunc(append([]*kinds.Node{}, s.nodes...), func(n *kinds.Node) bool { return !scheduling.IsControlPlane(n) })
-	}
 	lost, total := 0, len(s.controlPlane)
 	for _, node := range s.controlPlane {
 		if slices.Contains(outage.Nodes, node.Name) {

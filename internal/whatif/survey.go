@@ -2,6 +2,7 @@
 package whatif
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/rule"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/sets"
 )
 
 // Survey is one cluster at one moment. It holds nothing that the engine changes, so diagnosis can go on while it is asked.
@@ -19,10 +21,9 @@ type Survey struct {
 	// cluster is nil when nodes cannot be seen.
 	cluster             *scheduling.Cluster
 	nodes, controlPlane []*kinds.Node
-	// seated files the pods under their node, by name.
-	seated  map[string][]*member
-	targets []*target
-	byName  map[event.Ref]*target
+	onNode              map[string][]*member
+	targets             []*target
+	byName              map[event.Ref]*target
 	// budgets are filed under their namespace.
 	budgets                               map[string][]*budget
 	budgetsKnown, mayAddNodes, roomUnseen bool
@@ -55,9 +56,11 @@ type target struct {
 
 // Take surveys a cluster. Namespaces that leavesOut names, if it is not nil, take up room and get no rows.
 func Take(c *rule.Cluster, e Evidence, leavesOut func(namespace string) bool) *Survey {
-	s := &Survey{context: c.Name(), seated: map[string][]*member{}, budgets: fileBudgets(e.Budgets), budgetsKnown: e.BudgetsKnown, roomUnseen: !c.Known(kinds.Pods, "")}
+	s := &Survey{context: c.Name(), onNode: map[string][]*member{}, byName: map[event.Ref]*target{},
+		budgets: fileBudgets(e.Budgets), budgetsKnown: e.BudgetsKnown, roomUnseen: !c.Known(kinds.Pods, "")}
 	if c.Known(kinds.Nodes, "") {
 		s.nodes = kinds.ByName(rule.Every[*kinds.Node](c, kinds.Nodes))
+		s.controlPlane = slices.DeleteFunc(slices.Clone(s.nodes), func(n *kinds.Node) bool { return !scheduling.IsControlPlane(n) })
 		s.cluster = scheduling.NewCluster(slices.Values(s.nodes), rule.Every[*kinds.Pod](c, kinds.Pods))
 		s.mayAddNodes = joins.MayAddNodes(c, s.cluster, e.Autoscalers, e.AutoscalerKnown)
 	}
@@ -75,7 +78,7 @@ func Take(c *rule.Cluster, e Evidence, leavesOut func(namespace string) bool) *S
 			workloads[key] = &workload{}
 		}
 		m := &member{Input: joins.ReplacementOf(c, pod), workload: workloads[key]}
-		members[pod], m.workload.members, s.seated[pod.Node] = m, append(m.workload.members, m), append(s.seated[pod.Node], m)
+		members[pod], m.workload.members, s.onNode[pod.Node] = m, append(m.workload.members, m), append(s.onNode[pod.Node], m)
 	}
 	s.podsSeen = s.podsSeen || !s.roomUnseen
 	for w := range maps.Values(workloads) {
@@ -153,7 +156,7 @@ func (s *Survey) addTarget(ref event.Ref, members []*member) *target {
 			t.desired += m.workload.missing
 		}
 	}
-	s.targets = append(s.targets, t)
+	s.targets, s.byName[nameOf(ref)] = append(s.targets, t), t
 	return t
 }
 
@@ -169,4 +172,62 @@ func (t *target) addName(c *rule.Cluster, service kinds.Key) {
 		}
 	}
 	t.servedBy = slices.Compact(slices.Sorted(slices.Values(append(t.servedBy, clustersets.ServedBy(c, service)...))))
+}
+
+// Evidence is what is read on demand. A Known field is unset where that could not be done.
+type Evidence struct {
+	Budgets                       []*kinds.PDB
+	Autoscalers                   []*kinds.AutoscalerStatus
+	BudgetsKnown, AutoscalerKnown bool
+}
+
+// SavedEvidence takes it from saved objects.
+func SavedEvidence(c *rule.Cluster) Evidence {
+	e := Evidence{Budgets: slices.Collect(rule.Every[*kinds.PDB](c, kinds.PDBs)), Autoscalers: slices.Collect(rule.Every[*kinds.AutoscalerStatus](c, kinds.AutoscalerStatuses))}
+	e.BudgetsKnown = len(e.Budgets) > 0 || c.Known(kinds.PDBs, "")
+	return e
+}
+
+// Fetcher reads at most kinds.MostFetched objects from a cluster, and reports whether it could.
+type Fetcher func(context.Context, kinds.Check) ([]kinds.Object, bool)
+
+// Evidence reads it from a cluster. It reads budgets only if it is given the namespaces that have pods.
+func (fetch Fetcher) Evidence(ctx context.Context, contextName string, namespaces []string) (e Evidence) {
+	q := joins.AutoscalerStatus
+	e.Autoscalers, e.AutoscalerKnown = fetchAs[*kinds.AutoscalerStatus](ctx, fetch, kinds.Check{Context: contextName, Resource: q.Resource, Namespace: q.Namespace, Name: q.Name})
+	if len(namespaces) == 0 {
+		e.BudgetsKnown = true
+		return e
+	}
+	check := kinds.Check{Context: contextName, Resource: kinds.PDBs}
+	if e.Budgets, e.BudgetsKnown = fetchAs[*kinds.PDB](ctx, fetch, check); e.BudgetsKnown && len(e.Budgets) < kinds.MostFetched {
+		return e
+	}
+	// They are too many for one answer, or the account may read only its own namespaces.
+	e.Budgets, e.BudgetsKnown = nil, true
+	for _, check.Namespace = range namespaces {
+		budgets, known := fetchAs[*kinds.PDB](ctx, fetch, check)
+		if e.Budgets = append(e.Budgets, budgets...); !known || len(budgets) == kinds.MostFetched {
+			e.BudgetsKnown = false
+			break
+		}
+	}
+	return e
+}
+
+func fetchAs[T kinds.Object](ctx context.Context, fetch Fetcher, check kinds.Check) (typed []T, known bool) {
+	objects, known := fetch(ctx, check)
+	for _, object := range objects {
+		typed = append(typed, object.(T))
+	}
+	return typed, known
+}
+
+// Namespaces gives those that have pods.
+func Namespaces(c *rule.Cluster) []string {
+	var namespaces sets.Set[string]
+	for key := range c.Keys(kinds.Pods) {
+		namespaces.Add(key.Namespace)
+	}
+	return slices.Sorted(namespaces.All())
 }

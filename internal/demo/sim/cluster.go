@@ -26,8 +26,6 @@ type Object interface {
 // Options configures a Cluster. Only Name is required.
 type Options struct {
 	Name string
-	// RefuseStreamingLists answers a streaming list as a server on an old etcd does.
-	RefuseStreamingLists bool
 	// History is how many changes to each resource a watch can be behind, 2,000 by default.
 	History int
 	// BookmarkInterval is the time between bookmarks, a minute by default.

@@ -35,6 +35,7 @@ const (
 	delays
 	hidesCustom
 	notReady
+	refuses
 )
 
 type rule struct {
@@ -58,7 +59,6 @@ type faults struct {
 	rules    []*rule
 	requests map[*openRequest]struct{}
 	observe  func(Request)
-	refusing bool
 }
 
 // Observe calls see with each request as it arrives, on that request's goroutine.
@@ -93,14 +93,8 @@ func (c *Cluster) Stall(match Match) {
 // Refuse plays a server that is down: it breaks every request, and refuses new ones until accept is
 // called. On loopback the port stays open and each request is reset; Server.Close closes it.
 func (c *Cluster) Refuse() (accept func()) {
-	set := func(refusing bool) {
-		c.faults.mutex.Lock()
-		defer c.faults.mutex.Unlock()
-		c.faults.refusing = refusing
-	}
-	set(true)
-	c.Cut(nil)
-	return func() { set(false) }
+	defer c.Cut(nil)
+	return c.faults.add(&rule{effect: refuses})
 }
 
 // Compact forgets all history: open watches end with 410 Gone, and so do those that try to resume.
@@ -145,11 +139,11 @@ func (f *faults) open(r Request, cancel context.CancelCauseFunc) *openRequest {
 		f.requests = map[*openRequest]struct{}{}
 	}
 	f.requests[open] = struct{}{}
-	if f.refusing {
-		cancel(errCut)
-	}
 	observe := f.observe
 	f.mutex.Unlock()
+	if f.find(r, refuses) != nil {
+		cancel(errCut)
+	}
 	if observe != nil {
 		observe(r)
 	}
@@ -162,12 +156,6 @@ func (f *faults) close(r *openRequest) {
 	delete(f.requests, r)
 }
 
-func (f *faults) isRefusing() bool {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	return f.refusing
-}
-
 // pass waits while the request is frozen or stalled, and reports whether it is still wanted.
 func (f *faults) pass(ctx context.Context, r *openRequest) bool {
 	for ctx.Err() == nil {
@@ -178,7 +166,7 @@ func (f *faults) pass(ctx context.Context, r *openRequest) bool {
 			<-ctx.Done()
 			break
 		}
-		holder := f.find(r.Request, has(freezes))
+		holder := f.find(r.Request, freezes)
 		if holder == nil {
 			return true
 		}
@@ -190,13 +178,11 @@ func (f *faults) pass(ctx context.Context, r *openRequest) bool {
 	return false
 }
 
-func has(e effect) func(*rule) bool { return func(r *rule) bool { return r.effect == e } }
-
-func (f *faults) find(r Request, wanted func(*rule) bool) *rule {
+func (f *faults) find(r Request, wanted effect) *rule {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	for _, candidate := range f.rules {
-		if wanted(candidate) && candidate.match.picks(r) {
+		if candidate.effect == wanted && candidate.match.picks(r) {
 			return candidate
 		}
 	}
@@ -204,11 +190,12 @@ func (f *faults) find(r Request, wanted func(*rule) bool) *rule {
 }
 
 func (f *faults) forbids(r Request) bool {
-	return f.find(r, func(candidate *rule) bool { return candidate.effect == fails && candidate.code == http.StatusForbidden }) != nil
+	failing := f.find(r, fails)
+	return failing != nil && failing.code == http.StatusForbidden
 }
 
 func (f *faults) failure(r Request) *apierrors.StatusError {
-	switch failing := f.find(r, has(fails)); {
+	switch failing := f.find(r, fails); {
 	case failing == nil:
 		return nil
 	case failing.code == http.StatusForbidden:

@@ -46,25 +46,25 @@ func (c *Cluster) Restart() (started func()) {
 // intercept applies the faults that change a reply, and reports whether one has answered the request.
 func (c *Cluster) intercept(x *exchange) (answered bool, err *apierrors.StatusError) {
 	f := &c.faults
-	if slow := f.find(x.Request, has(delays)); slow != nil {
+	if slow := f.find(x.Request, delays); slow != nil {
 		select {
 		case <-time.After(slow.delay):
 		case <-x.http.Context().Done():
 		}
 	}
 	x.reply = &holdingWriter{ResponseWriter: x.reply, exchange: x, faults: f}
-	if page := f.find(x.Request, has(showsPage)); page != nil {
+	if page := f.find(x.Request, showsPage); page != nil {
 		x.write(page.code, "text/html; charset=utf-8", fmt.Appendf(nil, "<html><body><h1>%d</h1></body></html>", page.code))
 		return true, nil
 	}
 	if err := f.failure(x.Request); err != nil {
 		return true, err
 	}
-	if f.find(x.Request, has(notReady)) != nil {
+	if f.find(x.Request, notReady) != nil {
 		x.write(http.StatusInternalServerError, "text/plain; charset=utf-8", []byte("[+]ping ok\n[-]poststarthook/crd-informer-synced failed: reason withheld\n"))
 		return true, nil
 	}
-	if f.find(x.Request, has(hidesCustom)) != nil {
+	if f.find(x.Request, hidesCustom) != nil {
 		return c.withoutCustom(x)
 	}
 	return false, nil
@@ -97,7 +97,7 @@ func (w *holdingWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 func (w *holdingWriter) Write(p []byte) (int, error) {
 	for ctx := w.exchange.http.Context(); ; {
-		holder := w.faults.find(w.exchange.Request, has(holdsBody))
+		holder := w.faults.find(w.exchange.Request, holdsBody)
 		if holder == nil || len(p) == 0 {
 			return w.ResponseWriter.Write(p)
 		}

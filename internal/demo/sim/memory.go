@@ -22,7 +22,7 @@ func (c *Cluster) REST() *rest.Config {
 type memoryTransport struct{ cluster *Cluster }
 
 func (t memoryTransport) RoundTrip(r *http.Request) (*http.Response, error) {
-	if t.cluster.faults.isRefusing() {
+	if t.cluster.faults.find(Request{}, refuses) != nil {
 		closeBody(r)
 		return nil, &net.OpError{Op: "dial", Net: "tcp", Err: syscall.ECONNREFUSED}
 	}

@@ -3,7 +3,6 @@ package sim
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -46,23 +45,18 @@ func (c *Cluster) serveWatch(x *exchange, open *openRequest) *apierrors.StatusEr
 		contentType += ";stream=watch"
 	}
 	x.write(http.StatusOK, contentType, nil)
-	if failure = c.sendInitialEvents(s); failure == nil {
-		failure = c.follow(ctx, s, open)
-	}
-	if failure != nil {
+	c.sendInitialEvents(s)
+	if failure := c.follow(ctx, s, open); failure != nil {
 		x.writeEvent(s.out, watch.Error, x.renderStatus(failure))
 		s.flush()
 	}
 	return nil
 }
 
-func (c *Cluster) sendInitialEvents(s *stream) *apierrors.StatusError {
+func (c *Cluster) sendInitialEvents(s *stream) {
 	streamingList := s.isSet("sendInitialEvents")
-	if streamingList && c.options.RefuseStreamingLists {
-		return apierrors.NewInternalError(errors.New("a watch stream was requested by the client but the required storage feature RequestWatchProgress is disabled"))
-	}
 	if !streamingList && s.version != 0 {
-		return nil
+		return
 	}
 	var records []*record
 	records, s.version, _, _ = c.snapshot(s.table, "")
@@ -74,7 +68,6 @@ func (c *Cluster) sendInitialEvents(s *stream) *apierrors.StatusError {
 	if streamingList {
 		s.sendBookmark(map[string]string{metav1.InitialEventsAnnotationKey: "true"})
 	}
-	return nil
 }
 
 func (c *Cluster) follow(ctx context.Context, s *stream, open *openRequest) *apierrors.StatusError {

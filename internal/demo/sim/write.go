@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/source/scheme"
 )
@@ -155,19 +154,16 @@ func (x *exchange) withStatus(object, from Object) Object {
 }
 
 func (x *exchange) patch(stored *record, patch []byte) ([]byte, *apierrors.StatusError) {
-	k := x.table.kind
-	document := k.toJSON(stored.encoded)
+	document := x.table.kind.toJSON(stored.encoded)
 	var err error
-	switch patchType := types.PatchType(x.http.Header.Get("Content-Type")); {
-	case patchType == types.JSONPatchType:
+	switch types.PatchType(x.http.Header.Get("Content-Type")) {
+	case types.JSONPatchType:
 		var operations jsonpatch.Patch
 		if operations, err = jsonpatch.DecodePatch(patch); err == nil {
 			document, err = operations.Apply(document)
 		}
-	case patchType == types.MergePatchType:
+	case types.MergePatchType:
 		document, err = jsonpatch.MergePatch(document, patch)
-	case patchType == types.StrategicMergePatchType && !k.custom:
-		document, err = strategicpatch.StrategicMergePatch(document, patch, k.empty())
 	default:
 		return nil, apierrors.NewGenericServerResponse(http.StatusUnsupportedMediaType, x.Verb, x.groupResource(), x.Name, "", 0, false)
 	}

@@ -157,13 +157,19 @@ func (h *History) troubleBegan() kinds.Time {
 }
 
 // Stuck returns the failing pods that have an earlier template, and that their controller will not replace.
-func (h *History) Stuck() (stuck []*kinds.Pod) {
-	w := h.Workload
-	if len(h.Revisions) == 0 || !w.Release.OnDelete && !w.Release.Ordered {
+func (h *History) Stuck() []*kinds.Pod {
+	if len(h.Revisions) == 0 {
 		return nil
 	}
-	for _, r := range h.Revisions[1:] {
-		stuck = append(stuck, h.StuckOn(r)...)
+	return h.StuckAfter(h.Revisions[0])
+}
+
+// StuckAfter returns the pods that would be Stuck if a revision were the template.
+func (h *History) StuckAfter(template *kinds.Revision) (stuck []*kinds.Pod) {
+	for _, r := range h.Revisions {
+		if r != template {
+			stuck = append(stuck, h.StuckOn(r)...)
+		}
 	}
 	return stuck
 }

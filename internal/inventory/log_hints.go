@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
@@ -29,16 +28,11 @@ func (v *Inventory) AddLogHints(ctx context.Context, rows []*event.Service) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, logWait)
 	defer cancel()
-	var reading sync.WaitGroup
-	for _, row := range rows {
-		reading.Go(func() {
-			defer crash.Guard()
-			if hint := v.oddReplica(ctx, row); hint != "" {
-				row.Hints = append(row.Hints, hint)
-			}
-		})
-	}
-	reading.Wait()
+	crash.Each(rows, len(rows), func(_ int, row *event.Service) {
+		if hint := v.oddReplica(ctx, row); hint != "" {
+			row.Hints = append(row.Hints, hint)
+		}
+	})
 }
 
 func (v *Inventory) oddReplica(ctx context.Context, row *event.Service) (hint string) {
