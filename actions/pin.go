@@ -3,15 +3,16 @@ package actions
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/scheduling"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
@@ -200,34 +201,113 @@ func restarts(w *workload, pods []*corev1.Pod) []string {
 	return names
 }
 
-// driverKeys are the zone labels that drivers report, and so the only ones that allowedTopologies may use with them.
-var driverKeys = map[string]string{
-	"ebs.csi.aws.com":          "topology.ebs.csi.aws.com/zone",
-	"pd.csi.storage.gke.io":    "topology.gke.io/zone",
-	"disk.csi.azure.com":       "topology.disk.csi.azure.com/zone",
-	"cinder.csi.openstack.org": "topology.cinder.csi.openstack.org/zone",
-	"csi.vsphere.vmware.com":   "topology.csi.vmware.com/zone",
+// controllerTimeout is how long a StatefulSet's controller gets to notice its new template.
+const controllerTimeout = 10 * time.Second
+
+var requiredAffinity = []string{"affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"}
+
+func samePlacement(a, b journal.Placement) bool { return equality.Semantic.DeepEqual(a, b) }
+
+// partitionEdit adds or removes a StatefulSet's update partition of 0.
+type partitionEdit struct{ set, unset bool }
+
+// placementWrite patches just the selector keys and the affinity that differ. Its diff shows
+// placement alone, because it is recorded and the rest of a template may hold secrets.
+func placementWrite(w *workload, from, to journal.Placement, partition partitionEdit) *write {
+	// Neither selector may be null, or the patch would replace the whole of it.
+	patch := mergePatch{}.turning(encode(labels.Merge(nil, from.NodeSelector)), encode(labels.Merge(nil, to.NodeSelector)), w.templatePath("spec", "nodeSelector")...)
+	if !equality.Semantic.DeepEqual(from.Affinity, to.Affinity) {
+		patch = patch.with(encode(to.Affinity), append(w.templatePath("spec"), requiredAffinity...)...)
+	}
+	before, after := placementYAML(from), placementYAML(to)
+	const partitionYAML = "updateStrategy:\n  rollingUpdate:\n    partition: 0\n"
+	switch {
+	case partition.set:
+		patch = patch.with(encode(0), "spec", "updateStrategy", "rollingUpdate", "partition")
+		after += partitionYAML
+	case partition.unset:
+		patch = patch.with(nil, "spec", "updateStrategy", "rollingUpdate")
+		before += partitionYAML
+	}
+	return &write{
+		Step: plan.Step{Description: "Patch the pod template of " + w.String(), Diff: diff(before, after)},
+		verb: verbPatch, object: w.object, patch: patch,
+	}
 }
 
-func (a *pin) classKey(class *storagev1.StorageClass) string {
-	key := driverKeys[class.Provisioner]
-	if slices.ContainsFunc(a.survey.nodes, func(node *kinds.Node) bool { return node.Labels.Get(key) == a.result.Zone }) {
-		return key
+func placementYAML(p journal.Placement) string {
+	var text string
+	if len(p.NodeSelector) > 0 {
+		text = toYAML(journal.Placement{NodeSelector: p.NodeSelector})
 	}
-	return a.result.Key
+	if p.Affinity != nil {
+		text += toYAML(mergePatch{}.with(encode(p.Affinity), requiredAffinity...))
+	}
+	return text
 }
 
-// zonalCopy is a class like the given one that makes volumes in one zone, once a pod needs them.
-func zonalCopy(class *storagev1.StorageClass, key, zone string) string {
-	waits := storagev1.VolumeBindingWaitForFirstConsumer
-	zonal := storagev1.StorageClass{
-		Provisioner: class.Provisioner, Parameters: maps.Clone(class.Parameters), ReclaimPolicy: class.ReclaimPolicy,
-		MountOptions: class.MountOptions, AllowVolumeExpansion: class.AllowVolumeExpansion, VolumeBindingMode: &waits,
-		AllowedTopologies: []corev1.TopologySelectorTerm{{MatchLabelExpressions: []corev1.TopologySelectorLabelRequirement{{Key: key, Values: []string{zone}}}}},
+func (a *pin) apply(ctx context.Context, progress func(string)) (string, error) {
+	w, deletions := a.workload, a.writes
+	if a.writes[0].verb == verbPatch {
+		if err := a.writes[0].whileUnchanged(ctx, a.client); err != nil {
+			return "", err
+		}
+		deletions = a.writes[1:]
 	}
-	zonal.APIVersion, zonal.Kind, zonal.Name = "storage.k8s.io/v1", "StorageClass", class.Name+"-"+strings.ToLower(strings.ReplaceAll(zone, "_", "-"))
-	// Provisioners refuse these beside allowedTopologies.
-	delete(zonal.Parameters, "zone")
-	delete(zonal.Parameters, "zones")
-	return toYAML(zonal)
+	if len(deletions) > 0 {
+		progress("Waiting for the StatefulSet's controller to see the new template")
+		a.awaitController(ctx)
+	}
+	for _, deletion := range deletions {
+		progress("Deleting Pending pod " + deletion.Name)
+		// A pod that has started, or been replaced, since the preview is spared.
+		if err := deletion.whileUnchanged(ctx, a.client); err != nil && !errors.Is(err, plan.ErrChanged) {
+			return "", partialError{fmt.Errorf("the template is pinned, but pod %s was not deleted: %w", deletion.Name, err)}
+		}
+	}
+	message := fmt.Sprintf("Pinned %s to %s.", w, a.where())
+	if a.recovery == nil {
+		message += " It takes effect when a pod is next made."
+	}
+	return message, nil
+}
+
+// awaitController keeps a deleted pod from being made again from the old template.
+func (a *pin) awaitController(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, controllerTimeout)
+	defer cancel()
+	poll(ctx, func() bool {
+		now, err := a.client.reread(ctx, a.workload)
+		return err == nil && now.status.ObservedGeneration >= now.Generation
+	})
+}
+
+func (a *pin) recovered(ctx context.Context) (bool, string) {
+	w, err := a.client.reread(ctx, a.workload)
+	if err != nil {
+		return false, err.Error()
+	}
+	if !a.isPinned(&corev1.Pod{Spec: w.spec.Template.Spec}) {
+		return false, "Something else has changed the template since, and the pin is gone."
+	}
+	pods, err := a.client.pods(ctx, w)
+	if err != nil {
+		return false, err.Error()
+	}
+	var scheduled, ready int
+	for _, pod := range pods {
+		if !a.isPinned(pod) && w.rolls(pod) {
+			continue
+		}
+		if pod.Spec.NodeName != "" {
+			scheduled++
+		}
+		if isReady(pod) {
+			ready++
+		}
+	}
+	if ready >= w.wanted() {
+		return true, fmt.Sprintf("%s has %d of %d pods Ready, pinned to %s.", w, ready, w.wanted(), a.where())
+	}
+	return false, fmt.Sprintf("Of the %d that %s wants, %d pinned pods are scheduled and %d Ready.", w.wanted(), w, scheduled, ready)
 }

@@ -6,13 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/plan"
@@ -176,8 +176,7 @@ func (w *workload) hasOnlyPartitionZero() bool {
 
 // revert takes a pin's own changes out of a placement, and names those that somebody has edited since.
 func revert(pin *journal.Pin, now journal.Placement) (restored journal.Placement, edited []string) {
-	restored = journal.Placement{NodeSelector: map[string]string{}, Affinity: now.Affinity}
-	maps.Copy(restored.NodeSelector, now.NodeSelector)
+	restored = journal.Placement{NodeSelector: labels.Merge(nil, now.NodeSelector), Affinity: now.Affinity}
 	for _, key := range keysOfBoth(pin.Before.NodeSelector, pin.After.NodeSelector) {
 		before, had := pin.Before.NodeSelector[key]
 		switch after, current := pin.After.NodeSelector[key], now.NodeSelector[key]; {

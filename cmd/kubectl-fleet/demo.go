@@ -12,7 +12,6 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/config"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/journal"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/recording"
-	"github.com/kubectl-fleet/kubectl-fleet/tui"
 )
 
 func newDemoCommand(a *app) *cobra.Command {
@@ -76,10 +75,10 @@ func (a *app) runDemo(ctx context.Context) error {
 	// Rewinding needs a recording. The demo can do without both.
 	dir, err := os.MkdirTemp("", "kubectl-fleet-demo-")
 	if err != nil {
-		return a.viewLive(ctx, f, planner, nil, tui.Options{})
+		return a.viewLive(ctx, f, planner, nil)
 	}
 	defer os.RemoveAll(dir)
 	recorder := recording.Start(dir, a.recordingOptions())
 	defer recorder.Close()
-	return a.viewLive(ctx, f, planner, recorder, tui.Options{})
+	return a.viewLive(ctx, f, planner, recorder)
 }

@@ -91,7 +91,7 @@ func (a *app) recordingOptions() recording.Options {
 // viewAndRecord records to the file that --record names, or else among the automatic recordings.
 func (a *app) viewAndRecord(ctx context.Context, f *fleet.Fleet, planner *actions.Planner) (err error) {
 	if a.view.noRecord {
-		return a.viewLive(ctx, f, planner, nil, tui.Options{})
+		return a.viewLive(ctx, f, planner, nil)
 	}
 	var recorder *recording.Writer
 	if a.view.record != "" {
@@ -102,15 +102,9 @@ func (a *app) viewAndRecord(ctx context.Context, f *fleet.Fleet, planner *action
 		recorder = recording.Start(dir, a.recordingOptions())
 	} else {
 		a.Warn("not recording: " + err.Error())
-		return a.viewLive(ctx, f, planner, nil, tui.Options{})
+		return a.viewLive(ctx, f, planner, nil)
 	}
-	warning := func() error {
-		if text := recorder.Warning(); text != "" {
-			return errors.New(text)
-		}
-		return nil
-	}
-	err = a.viewLive(ctx, f, planner, recorder, tui.Options{Recording: warning})
+	err = a.viewLive(ctx, f, planner, recorder)
 	if err := recorder.Close(); err != nil {
 		a.Warn(err.Error())
 	}
@@ -133,12 +127,12 @@ func (a *app) viewFiles(ctx context.Context) error {
 }
 
 // viewLive shows a fleet until the user quits. The recorder may be nil.
-func (a *app) viewLive(ctx context.Context, f *fleet.Fleet, planner *actions.Planner, recorder *recording.Writer, options tui.Options) error {
+func (a *app) viewLive(ctx context.Context, f *fleet.Fleet, planner *actions.Planner, recorder *recording.Writer) error {
 	// Only the screen says when to stop: Ctrl-C at a login prompt ends ctx, and not the view.
 	ctx = context.WithoutCancel(ctx)
 	// A wave of handshakes and lists takes every core, so the first frame goes first.
 	shown := make(chan struct{})
-	options.Shown = func() { close(shown) }
+	options := tui.Options{Shown: func() { close(shown) }}
 	live.PaceCollector(live.Tight)
 	session := f.Start(ctx, a.diagnosisOptions(), shown)
 	defer session.Stop()
@@ -171,6 +165,15 @@ func (a *app) viewLive(ctx context.Context, f *fleet.Fleet, planner *actions.Pla
 	options.Namespace, options.Inventory = a.namespace(), session.Inventory
 	options.Changes, options.WhatIf = session.Inventory.Changes, session.WhatIf
 	options.Planner, options.Logs = planner, f.Logs
+	// The demo's own recording is only for rewinding.
+	if recorder != nil && (f.Kubeconfig != nil || a.view.record != "") {
+		options.Recording = func() error {
+			if warning := recorder.Warning(); warning != "" {
+				return errors.New(warning)
+			}
+			return nil
+		}
+	}
 	if recorder != nil {
 		options.Rewind = func() (*recording.Timeline, error) {
 			dir, err := recording.Dir()

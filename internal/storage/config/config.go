@@ -3,13 +3,17 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"time"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/files"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/mutes"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
 const maxFileSize = 1 << 20
@@ -74,4 +78,50 @@ func Load(path string, screen Screen) (_ *Config, err error) {
 		return nil, fmt.Errorf("cannot read the configuration: %w", err)
 	}
 	return parse(path, text, screen)
+}
+
+// mute selects findings that are known, and should not fail status.
+type mute struct {
+	mutes.Selector
+	until time.Time
+}
+
+// ConfiguredMutes is the number of mutes in the file.
+func (c *Config) ConfiguredMutes() int { return len(c.mutes) }
+
+// Muted reports whether a finding is muted at a time, by the file or by a lasting mute. Every output
+// asks here. It is safe for concurrent use.
+func (c *Config) Muted(f *event.Finding, now time.Time) bool {
+	for i := range c.mutes {
+		if m := &c.mutes[i]; m.Selects(f) && (m.until.IsZero() || now.Before(m.until)) {
+			return true
+		}
+	}
+	return c.Lasting != nil && c.Lasting.Muted(f)
+}
+
+// Chronic reports whether a finding has lasted so long that it is no news.
+func (c *Config) Chronic(f *event.Finding, now time.Time) bool {
+	return f.OlderThan(cmp.Or(c.Thresholds.Chronic, event.DefaultChronic), now)
+}
+
+// LeavesOut reports whether the file excludes a namespace. Nothing excludes what has no namespace.
+func (c *Config) LeavesOut(namespace string) bool {
+	return namespace != "" && slices.ContainsFunc(c.ExcludeNamespaces, func(glob string) bool { return new(words.NewGlob(glob)).Matches(namespace) })
+}
+
+// acceptedGap selects resources that the user's role is known not to see.
+type acceptedGap struct {
+	// context is nil for all.
+	context func(string) bool
+	// resources are plural names, or "*".
+	resources []string
+}
+
+// Accepts reports whether a gap is expected. Only a refusal can be: a resource that times out is
+// trouble, whatever the user's role.
+func (c *Config) Accepts(context string, gap event.Gap) bool {
+	return gap.Reason == event.CauseForbidden && slices.ContainsFunc(c.acceptedGaps, func(a acceptedGap) bool {
+		return (slices.Contains(a.resources, gap.Resource) || slices.Contains(a.resources, "*")) && (a.context == nil || a.context(context))
+	})
 }

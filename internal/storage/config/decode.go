@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -142,6 +143,16 @@ func moment(to *time.Time) decoder {
 		}
 		if *to, err = time.Parse(layout, node.Value); err != nil {
 			return mistakeAt(node, fmt.Sprintf("want a time such as 2027-01-05 or 2027-01-05T08:00:00Z, not %q", node.Value))
+		}
+		return nil
+	})
+}
+
+func glob(to *string) decoder {
+	return scalar(func(node *yaml.Node) error {
+		*to = node.Value
+		if _, err := path.Match(node.Value, ""); err != nil {
+			return mistakeAt(node, fmt.Sprintf("%q is not a valid glob", node.Value))
 		}
 		return nil
 	})

@@ -10,6 +10,10 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/storage/mutes"
 )
 
 func parse(path string, text []byte, screen Screen) (*Config, error) {
@@ -178,4 +182,53 @@ func (p *parser) alias(name, node *yaml.Node) error {
 	}
 	p.Aliases[name.Value] = context
 	return nil
+}
+
+func (p *parser) excludedNamespace(node *yaml.Node) error {
+	var pattern string
+	err := glob(&pattern)(node)
+	p.ExcludeNamespaces = append(p.ExcludeNamespaces, pattern)
+	return err
+}
+
+func (p *parser) mute(node *yaml.Node) error {
+	var m mutes.Mute
+	err := fields(map[string]decoder{
+		"reason":    oneOf(&m.Reason, "reason", reasons.All()),
+		"contexts":  p.contexts(&m.Contexts),
+		"namespace": glob(&m.Namespace),
+		"name":      glob(&m.Name),
+		"until":     moment(&m.Until),
+	})(node)
+	if err == nil && m.CoversAll() {
+		return mistakeAt(node, "this mute would hide every finding; give it a reason, contexts, a namespace or a name")
+	}
+	p.mutes = append(p.mutes, mute{m.Selector(p.Matcher), m.Until})
+	return err
+}
+
+func (p *parser) acceptedGap(node *yaml.Node) error {
+	known := []string{"*"}
+	for _, info := range kinds.Resources {
+		if info.Access == kinds.Required && !slices.Contains(known, info.Plural) {
+			known = append(known, info.Plural)
+		}
+	}
+	var contexts, resources []string
+	err := fields(map[string]decoder{
+		"contexts": p.contexts(&contexts),
+		"resources": list(func(item *yaml.Node) error {
+			resources = append(resources, item.Value)
+			return oneOf(new(string), "resource", known)(item)
+		}),
+	})(node)
+	if err == nil && len(resources) == 0 {
+		return mistakeAt(node, `an accepted gap needs "resources"`)
+	}
+	gap := acceptedGap{resources: resources}
+	if len(contexts) > 0 {
+		gap.context = p.Matcher(contexts)
+	}
+	p.acceptedGaps = append(p.acceptedGaps, gap)
+	return err
 }

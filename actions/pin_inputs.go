@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -197,4 +198,37 @@ func (s *survey) complete(ctx context.Context, m *scheduling.Mount) (err error) 
 		m.Class, m.Unseen = s.classOf(m.Claim), s.classes == nil
 	}
 	return unlessForbidden(err)
+}
+
+// driverKeys are the zone labels that drivers report, and so the only ones that allowedTopologies may use with them.
+var driverKeys = map[string]string{
+	"ebs.csi.aws.com":          "topology.ebs.csi.aws.com/zone",
+	"pd.csi.storage.gke.io":    "topology.gke.io/zone",
+	"disk.csi.azure.com":       "topology.disk.csi.azure.com/zone",
+	"cinder.csi.openstack.org": "topology.cinder.csi.openstack.org/zone",
+	"csi.vsphere.vmware.com":   "topology.csi.vmware.com/zone",
+}
+
+// classKey is the driver's own label if the zone's nodes have it, and otherwise the pin's.
+func (a *pin) classKey(class *storagev1.StorageClass) string {
+	key := driverKeys[class.Provisioner]
+	if slices.ContainsFunc(a.survey.nodes, func(node *kinds.Node) bool { return node.Labels.Get(key) == a.result.Zone }) {
+		return key
+	}
+	return a.result.Key
+}
+
+// zonalCopy is a class like the given one that makes volumes in one zone, once a pod needs them.
+func zonalCopy(class *storagev1.StorageClass, key, zone string) string {
+	waits := storagev1.VolumeBindingWaitForFirstConsumer
+	zonal := storagev1.StorageClass{
+		Provisioner: class.Provisioner, Parameters: maps.Clone(class.Parameters), ReclaimPolicy: class.ReclaimPolicy,
+		MountOptions: class.MountOptions, AllowVolumeExpansion: class.AllowVolumeExpansion, VolumeBindingMode: &waits,
+		AllowedTopologies: []corev1.TopologySelectorTerm{{MatchLabelExpressions: []corev1.TopologySelectorLabelRequirement{{Key: key, Values: []string{zone}}}}},
+	}
+	zonal.APIVersion, zonal.Kind, zonal.Name = "storage.k8s.io/v1", "StorageClass", class.Name+"-"+strings.ToLower(strings.ReplaceAll(zone, "_", "-"))
+	// Provisioners refuse these beside allowedTopologies.
+	delete(zonal.Parameters, "zone")
+	delete(zonal.Parameters, "zones")
+	return toYAML(zonal)
 }
