@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/engine"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/scheduling"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/sets"
 )
 
@@ -22,6 +22,10 @@ type nodeTable struct {
 	newestRenewal, renewalSeenAt time.Time
 	// savedHeartbeat keeps NewestHeartbeat for saved objects, which do not change.
 	savedHeartbeat time.Time
+	// zones and faults count the NodeStates. faults has the names of the nodes with each, in order, and faulty counts them all.
+	zones  map[string]event.Zone
+	faults map[Fault][]string
+	faulty int
 }
 
 // Node is all that refers to one node name.
@@ -53,7 +57,9 @@ type NodeHistory struct {
 }
 
 var (
-	nodeIndex = engine.NewJoin[nodeTable](kinds.Pods, kinds.EndpointSlices, kinds.Nodes, kinds.NodeLeases, kinds.ControllerLeases)
+	nodeIndex = engine.NewJoinOf([]kinds.Resource{kinds.Pods, kinds.EndpointSlices, kinds.Nodes, kinds.NodeLeases, kinds.ControllerLeases}, func() *nodeTable {
+		return &nodeTable{byName: map[string]*Node{}, onLost: map[kinds.Key]int{}, zones: map[string]event.Zone{}, faults: map[Fault][]string{}}
+	})
 	// nodeChanged is touched with a node's name when its object or its NodeState changes, and contentsChanged when its pods or endpoints do.
 	nodeChanged, contentsChanged engine.Topic[kinds.Key]
 )
@@ -91,7 +97,8 @@ func (n *Node) Unused() bool {
 func (x *nodeTable) Update(c *engine.Cluster, r kinds.Resource, key kinds.Key, old, current kinds.Object) {
 	switch r {
 	case kinds.Pods:
-		x.indexPod(c, engine.As[*kinds.Pod](old), engine.As[*kinds.Pod](current))
+		x.indexPod(c, engine.As[*kinds.Pod](current), true)
+		x.indexPod(c, engine.As[*kinds.Pod](old), false)
 	case kinds.EndpointSlices:
 		x.indexSlice(c, engine.As[*kinds.EndpointSlice](current), true)
 		x.indexSlice(c, engine.As[*kinds.EndpointSlice](old), false)
@@ -108,9 +115,6 @@ func (x *nodeTable) Update(c *engine.Cluster, r kinds.Resource, key kinds.Key, o
 func (x *nodeTable) node(name string) *Node {
 	n := x.byName[name]
 	if n == nil {
-		if x.byName == nil {
-			x.byName = map[string]*Node{}
-		}
 		n = &Node{Name: name}
 		x.byName[name] = n
 	}
@@ -133,9 +137,6 @@ func (x *nodeTable) indexNode(c *engine.Cluster, n *Node, current *kinds.Node) {
 		}
 		n.Last, n.WasReady = current, n.WasReady && !replaced || current.Ready().True()
 	}
-	if !scheduling.Alike(n.Object, current) || current != nil && n.Object.Software != current.Software {
-		nodesChanged.Touch(c, engine.Whole)
-	}
 	n.Object = current
 	nodeChanged.Touch(c, engine.Named(n.Name))
 	x.prune(n)
@@ -150,17 +151,11 @@ func (x *nodeTable) indexLease(c *engine.Cluster, n *Node, lease *kinds.Lease) {
 	x.prune(n)
 }
 
-func (x *nodeTable) indexPod(c *engine.Cluster, old, current *kinds.Pod) {
-	occupies := func(pod *kinds.Pod) bool { return pod != nil && pod.Node != "" && pod.Phase != kinds.Finished }
-	for i, pod := range [...]*kinds.Pod{current, old} {
-		if occupies(pod) {
-			n := x.node(pod.Node)
-			n.Pods.Put(pod, i == 0)
-			x.noteContents(c, n)
-		}
-	}
-	if occupies(old) != occupies(current) || occupies(old) && (old.Node != current.Node || old.Shape != current.Shape) {
-		roomChanged.Touch(c, engine.Whole)
+func (x *nodeTable) indexPod(c *engine.Cluster, pod *kinds.Pod, listed bool) {
+	if seatOf(pod).node != "" {
+		n := x.node(pod.Node)
+		n.Pods.Put(pod, listed)
+		x.noteContents(c, n)
 	}
 }
 

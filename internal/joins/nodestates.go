@@ -43,35 +43,23 @@ type Fault struct {
 // NodeStates are given by the rule that judges Nodes. The getters here count them, at a cost that does not grow with the nodes.
 var NodeStates = engine.NewResult[NodeState]()
 
-type nodeTally struct {
-	engine.Memory
-	zones map[string]event.Zone
-	// members has the names of the nodes with each fault, in order, and faulty counts them all.
-	members map[Fault][]string
-	faulty  int
-}
-
 var (
-	nodeTallies                 = engine.NewJoin[nodeTally]()
 	zonesChanged, faultsChanged engine.Topic[kinds.Key]
-	// faultyPassed is touched with each value that nodeTally.faulty takes or leaves.
+	// faultyPassed is touched with each value that nodeTable.faulty takes or leaves.
 	faultyPassed engine.Topic[int]
 )
 
 func init() { NodeStates.Tally(countNode) }
 
 func countNode(c *engine.Cluster, key kinds.Key, old, current NodeState) {
-	x, t := nodeIndex.Of(c), nodeTallies.Of(c)
-	if t.zones == nil {
-		t.zones, t.members = map[string]event.Zone{}, map[Fault][]string{}
-	}
+	x := nodeIndex.Of(c)
 	if old.Health != current.Health || old.Zone != current.Zone {
-		t.countInZone(old, -1)
-		t.countInZone(current, +1)
+		x.countInZone(old, -1)
+		x.countInZone(current, +1)
 		zonesChanged.Touch(c, engine.Whole)
 	}
 	if old.Fault != current.Fault {
-		t.refile(c, key.Name, old.Fault, current.Fault)
+		x.refile(c, key.Name, old.Fault, current.Fault)
 	}
 	n, lost := x.node(key.Name), current.Health >= Silent
 	if lost != (old.Health >= Silent) {
@@ -88,41 +76,41 @@ func countNode(c *engine.Cluster, key kinds.Key, old, current NodeState) {
 	x.prune(n)
 }
 
-func (t *nodeTally) countInZone(s NodeState, by int) {
+func (x *nodeTable) countInZone(s NodeState, by int) {
 	if s.Health == Uncounted {
 		return
 	}
-	zone := t.zones[s.Zone]
+	zone := x.zones[s.Zone]
 	*[...]*int{Ready: &zone.Ready, Passing: &zone.Passing, Silent: &zone.Silent, Lost: &zone.Lost}[s.Health] += by
 	zone.Name = s.Zone
-	if t.zones[s.Zone] = zone; zone.Total() == 0 {
-		delete(t.zones, s.Zone)
+	if x.zones[s.Zone] = zone; zone.Total() == 0 {
+		delete(x.zones, s.Zone)
 	}
 }
 
-func (t *nodeTally) refile(c *engine.Cluster, name string, old, current Fault) {
-	before := t.faulty
-	if at, found := slices.BinarySearch(t.members[old], name); found {
-		if t.members[old], t.faulty = slices.Delete(t.members[old], at, at+1), t.faulty-1; len(t.members[old]) == 0 {
-			delete(t.members, old)
+func (x *nodeTable) refile(c *engine.Cluster, name string, old, current Fault) {
+	before := x.faulty
+	if at, found := slices.BinarySearch(x.faults[old], name); found {
+		if x.faults[old], x.faulty = slices.Delete(x.faults[old], at, at+1), x.faulty-1; len(x.faults[old]) == 0 {
+			delete(x.faults, old)
 		}
 	}
 	if current != (Fault{}) {
-		at, _ := slices.BinarySearch(t.members[current], name)
-		t.members[current], t.faulty = slices.Insert(t.members[current], at, name), t.faulty+1
+		at, _ := slices.BinarySearch(x.faults[current], name)
+		x.faults[current], x.faulty = slices.Insert(x.faults[current], at, name), x.faulty+1
 	}
-	if faultsChanged.Touch(c, engine.Whole); t.faulty != before {
+	if faultsChanged.Touch(c, engine.Whole); x.faulty != before {
 		faultyPassed.Touch(c, before)
-		faultyPassed.Touch(c, t.faulty)
+		faultyPassed.Touch(c, x.faulty)
 	}
 }
 
 // ZoneCounts counts each zone's nodes, in the order of the zones' names.
 func ZoneCounts(c *engine.Cluster) (zones []event.Zone) {
 	zonesChanged.Read(c, engine.Whole)
-	t := nodeTallies.Of(c)
-	for _, name := range slices.Sorted(maps.Keys(t.zones)) {
-		zones = append(zones, t.zones[name])
+	x := nodeIndex.Of(c)
+	for _, name := range slices.Sorted(maps.Keys(x.zones)) {
+		zones = append(zones, x.zones[name])
 	}
 	return zones
 }
@@ -130,7 +118,7 @@ func ZoneCounts(c *engine.Cluster) (zones []event.Zone) {
 // FewFaulty reports whether at most so many nodes have a Fault, if the one that is being judged has one.
 func FewFaulty(j *engine.Judgement, most int) bool {
 	faultyPassed.Read(j.Cluster, most)
-	faulty := nodeTallies.Of(j.Cluster).faulty
+	faulty := nodeIndex.Of(j.Cluster).faulty
 	return faulty < most || faulty == most && NodeStates.Last(j).Fault != Fault{}
 }
 
@@ -141,26 +129,70 @@ type NodeGroup struct {
 	Size, Critical, Closed int
 }
 
-// GroupFaults groups the nodes by what key makes of their faults. Those for which it gives "" are left out.
-func GroupFaults(c *engine.Cluster, key func(Fault) string) map[string]NodeGroup {
+// GroupFaults gives the nodes whose faults are wanted: all of them, and by the cause that they share.
+func GroupFaults(c *engine.Cluster, wanted func(Fault) bool) (all NodeGroup, byCause map[string]NodeGroup) {
 	faultsChanged.Read(c, engine.Whole)
-	groups := map[string]NodeGroup{}
-	for f, names := range nodeTallies.Of(c).members {
-		name := key(f)
-		if name == "" {
+	byCause = map[string]NodeGroup{}
+	for f, names := range nodeIndex.Of(c).faults {
+		if !wanted(f) {
 			continue
 		}
-		g := groups[name]
-		g.First = append(g.First, names[:min(len(names), event.MaxRelated)]...)
-		slices.Sort(g.First)
-		g.First, g.Size = g.First[:min(len(g.First), event.MaxRelated)], g.Size+len(names)
-		if f.Severity == event.Critical {
-			g.Critical += len(names)
+		if all = all.with(f, names); f.Shared != "" {
+			byCause[f.Shared] = byCause[f.Shared].with(f, names)
 		}
-		if f.Closed {
-			g.Closed += len(names)
-		}
-		groups[name] = g
 	}
-	return groups
+	return all, byCause
+}
+
+func (g NodeGroup) with(f Fault, names []string) NodeGroup {
+	g.First = append(g.First, names[:min(len(names), event.MaxRelated)]...)
+	slices.Sort(g.First)
+	g.First, g.Size = g.First[:min(len(g.First), event.MaxRelated)], g.Size+len(names)
+	if f.Severity == event.Critical {
+		g.Critical += len(names)
+	}
+	if f.Closed {
+		g.Closed += len(names)
+	}
+	return g
+}
+
+// Departure is how a node is going.
+type Departure uint8
+
+// The departures, from the weakest sign to the strongest.
+const (
+	Staying Departure = iota
+	Cordoned
+	Drained
+	ScaledDown
+	ShuttingDown
+	Preempted
+)
+
+var departureWords = [...]struct{ brief, sentence string }{
+	Cordoned:     {"cordoned", "is cordoned"},
+	Drained:      {"being drained", "is being drained"},
+	ScaledDown:   {"being scaled down", "is being removed by an autoscaler"},
+	ShuttingDown: {"shutting down", "is shutting down"},
+	Preempted:    {"preemption notice", "is about to be taken away by its provider"},
+}
+
+// Brief is for a row.
+func (d Departure) Brief() string { return departureWords[d].brief }
+
+// Sentence follows the node's name.
+func (d Departure) Sentence() string { return departureWords[d].sentence }
+
+// Forced reports whether the node goes whether or not its pods have moved.
+func (d Departure) Forced() bool { return d >= ShuttingDown }
+
+// Notice is a sign that a node is leaving, with the evidence for it.
+type Notice struct {
+	Departure
+	Evidence string
+	// Since is when it was given, if the sign says.
+	Since kinds.Time
+	// Boot identifies the Node and the boot that it was given for, since a preempted machine can come back under its old name.
+	Boot [2]string
 }

@@ -5,8 +5,12 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/engine"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/scheduling"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/sets"
@@ -17,27 +21,16 @@ type consumers struct {
 	pods sets.Multi[kinds.Key, *kinds.Pod]
 }
 
-type nodeDriver struct{ node, driver string }
-
 var (
 	consumersOf = engine.NewJoin[consumers](kinds.Pods).Of
 	// Claims are the PVCs that exist, and those that a pod names.
 	Claims = engine.NewSubjects(func(c *engine.Cluster) iter.Seq[kinds.Key] {
 		return slices.Values(slices.AppendSeq(slices.Collect(c.Keys(kinds.PVCs)), maps.Keys(consumersOf(c).pods)))
 	}, kinds.PVCs)
-	finishedConsumers = engine.NewIndex(func(pod *kinds.Pod) []kinds.Key {
-		if pod.Phase != kinds.Finished {
-			return nil
-		}
-		return claimsOf(pod)
-	}, kinds.Pods)
-
-	inlineDisks = engine.NewIndex(func(pod *kinds.Pod) []kinds.Key { return KeyIf(pod.InlineDisk && pod.Phase == kinds.Pending, pod.Key) }, kinds.Pods)
 	// InlineDisks are the Pending pods that name a disk directly.
-	InlineDisks = engine.EveryKey(inlineDisks)
-
-	attachments = engine.NewIndex(func(a *kinds.VolumeAttachment) []string { return KeyIf(a.Volume != "", a.Volume) }, kinds.VolumeAttachments)
-	attached    = engine.NewIndex(func(a *kinds.VolumeAttachment) []nodeDriver { return KeyIf(a.Attached, nodeDriver{a.Node, a.Driver}) }, kinds.VolumeAttachments)
+	InlineDisks = engine.EveryKey(engine.NewIndex(func(pod *kinds.Pod) []kinds.Key { return KeyIf(pod.InlineDisk && pod.Phase == kinds.Pending, pod.Key) }, kinds.Pods))
+	// Attachments are filed under their volume's name.
+	Attachments = engine.NewIndex(func(a *kinds.VolumeAttachment) []string { return KeyIf(a.Volume != "", a.Volume) }, kinds.VolumeAttachments)
 )
 
 // KeyIf is for an index that files an object under one key, or under none.
@@ -48,7 +41,8 @@ func KeyIf[K any](filed bool, key K) []K {
 	return []K{key}
 }
 
-func claimsOf(pod *kinds.Pod) (keys []kinds.Key) {
+// ClaimsOf gives the keys of a pod's claims, each once.
+func ClaimsOf(pod *kinds.Pod) (keys []kinds.Key) {
 	for _, name := range pod.Claims {
 		if key := (kinds.Key{Namespace: pod.Namespace, Name: name}); !slices.Contains(keys, key) {
 			keys = append(keys, key)
@@ -63,34 +57,11 @@ func (x *consumers) Update(c *engine.Cluster, _ kinds.Resource, _ kinds.Key, old
 		if pod == nil || pod.Phase == kinds.Finished {
 			continue
 		}
-		for _, key := range claimsOf(pod) {
+		for _, key := range ClaimsOf(pod) {
 			x.pods.Put(key, pod, i == 1)
 			engine.Mark(c, Claims, key)
 		}
 	}
-}
-
-// FinishedConsumersOf returns the Completed and Failed pods that name a claim.
-func FinishedConsumersOf(c *engine.Cluster, key kinds.Key) []*kinds.Pod {
-	return finishedConsumers.Get(c, key)
-}
-
-// InlineDiskPod returns one of InlineDisks, or nil.
-func InlineDiskPod(c *engine.Cluster, key kinds.Key) *kinds.Pod {
-	for pod := range inlineDisks.All(c, key) {
-		return pod
-	}
-	return nil
-}
-
-// AttachmentsOf returns a volume's attachments, by name.
-func AttachmentsOf(c *engine.Cluster, volume string) []*kinds.VolumeAttachment {
-	return attachments.Get(c, volume)
-}
-
-// AttachedCount is how many of a driver's volumes are attached to a node.
-func AttachedCount(c *engine.Cluster, node, driver string) int {
-	return attached.Count(c, nodeDriver{node, driver})
 }
 
 // ConsumersOf returns a claim's unfinished pods, oldest first.
@@ -119,4 +90,44 @@ func VolumeTrouble(j *engine.Judgement, pod *kinds.Pod) *event.Finding {
 		consider(j.FindingOf(InlineDisks, pod.Key))
 	}
 	return worst
+}
+
+// MountOf gives a claim with its volume or class.
+func MountOf(c *engine.Cluster, key kinds.Key) scheduling.Mount {
+	m := scheduling.Mount{Name: key.Name, Claim: engine.Get[*kinds.PVC](c, kinds.PVCs, key)}
+	switch {
+	case m.Claim == nil:
+		m.Unseen = !c.Known(kinds.PVCs, key.Namespace)
+	case m.Claim.Phase == corev1.ClaimBound:
+		m.Volume = engine.Get[*kinds.PV](c, kinds.PVs, engine.Named(m.Claim.Volume))
+		m.Unseen = m.Volume == nil && !c.Known(kinds.PVs, "")
+	default:
+		m.Class = engine.Get[*kinds.StorageClass](c, kinds.StorageClasses, engine.Named(m.Claim.Class))
+		m.Unseen = m.Class == nil && m.Claim.Class != "" && !c.Known(kinds.StorageClasses, "")
+	}
+	return m
+}
+
+// MountsOf is MountOf for each of a pod's claims.
+func MountsOf(c *engine.Cluster, pod *kinds.Pod) (mounts []scheduling.Mount) {
+	for _, name := range pod.Claims {
+		mounts = append(mounts, MountOf(c, kinds.Key{Namespace: pod.Namespace, Name: name}))
+	}
+	return mounts
+}
+
+// ReplacementOf is a pod as a forecast takes it: with the claims that its replacement will share, and the node that its template names.
+func ReplacementOf(c *engine.Cluster, pod *kinds.Pod) scheduling.Input {
+	// A generic ephemeral volume is named after its pod, and made again with it.
+	mounts := slices.DeleteFunc(MountsOf(c, pod), func(m scheduling.Mount) bool { return pod.Node != "" && strings.HasPrefix(m.Name, pod.Name+"-") })
+	for i := range mounts {
+		if v := mounts[i].Volume; v != nil {
+			mounts[i].Attached = slices.ContainsFunc(Attachments.Get(c, v.Name), func(a *kinds.VolumeAttachment) bool { return a.Node == pod.Node })
+		}
+	}
+	in := scheduling.Input{Pod: pod, Mounts: mounts}
+	if w := HeldWorkload(c, pod.Namespace, pod.Workload()); w != nil && w.NamesNode {
+		in.Placement = &kinds.Placement{Affinity: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{kinds.NodeNamed(pod.Node)}}}
+	}
+	return in
 }

@@ -128,8 +128,10 @@ func parenthesis(text string) string {
 }
 
 // Excerpt fits an error into a summary. Errors wrap their causes, so it keeps the end.
-func Excerpt(text string) string {
-	const most = 160
+func Excerpt(text string) string { return ExcerptOf(text, 160) }
+
+// ExcerptOf is Excerpt with another limit.
+func ExcerptOf(text string, most int) string {
 	text = strings.TrimRight(safe.Text(text), ". ")
 	for len(text) > most {
 		_, rest, found := strings.Cut(text, ": ")

@@ -1,9 +1,13 @@
 package pods
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
+	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/quote"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/scheduling"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/health"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/joins"
@@ -161,4 +165,59 @@ func wordRefusal(said string) rule.Explanation {
 	}
 	return rule.Explanation{Cause: event.Unexplained, Brief: "not scheduled, unexplained", Because: "the scheduler has found no node, which is unexplained",
 		Detail: "not scheduled", Advice: "Read the scheduler's latest Event on the pod."}
+}
+
+// preemptionLead is how long before its replacement is made a pod may have been preempted. A StatefulSet waits for it to end.
+const preemptionLead = 5 * time.Minute
+
+var (
+	preemptedEvents = rule.WatchEvents(kinds.Pods, "Preempted")
+	preemptions     = rule.NewIndex(func(e *kinds.CoreEvent) []kinds.Key {
+		return joins.KeyIf(preemptedEvents.Selects(e), joins.ReplicaKey(e.About))
+	}, kinds.Events)
+	// The scheduler has named the pod by its path, by its UID, and not at all.
+	preemptedBy = regexp.MustCompile(`by (?:a pod|pod (\S+)|(\S+)) on node (\S+)`)
+)
+
+// addPreemption leads with the pod that took this one's place. The victim is deleted, so only its Event remains.
+func (q *podExplainer) addPreemption(why *rule.Explanation) {
+	pod := q.pod
+	if pod.Owner.Name == "" || why.CausedBy != nil {
+		return
+	}
+	e := first(preemptions.Get(q.j.Cluster, joins.ReplicaKey(pod.Key)), func(e *kinds.CoreEvent) bool {
+		lead := time.Duration(pod.Created-e.Last) * time.Second
+		return lead > -health.Settling && lead < preemptionLead && (pod.Owner.Kind != "StatefulSet" || e.About == pod.Key)
+	})
+	if e == nil {
+		return
+	}
+	by := "a pod of higher priority"
+	if other := q.preemptor(e); other != nil {
+		name := other.String()
+		if owner := other.Workload(); owner.Name != "" {
+			name = other.Namespace + "/" + owner.Name
+		}
+		by, why.Shared = fmt.Sprintf("%s (priority %d, against its %d)", name, other.Priority, pod.Priority), "preemption by "+name
+		why.Related = append(why.Related, kinds.Pods.Ref(&other.Meta))
+	}
+	why.Cause, why.Brief, why.Because = causes.Preempted, "preempted: "+why.Brief, "the pod before it was preempted by "+by+", and "+why.Because
+	why.Evidence = append(why.Evidence, "Pod "+e.About.Name+": "+quote.Event(e))
+	why.Advice = "Check that the priorities are meant, and that the other workload has not grown by mistake. Otherwise: " + why.Advice
+}
+
+// preemptor is the pod that an Event names, if it is still on that node.
+func (q *podExplainer) preemptor(e *kinds.CoreEvent) *kinds.Pod {
+	match := preemptedBy.FindStringSubmatch(e.Message)
+	if match == nil {
+		return nil
+	}
+	if node := joins.NodeOf(q.j.Cluster, match[3]); node != nil {
+		for _, pod := range joins.PodsOn(q.j.Cluster, node) {
+			if named := match[1] + match[2]; named != "" && (named == pod.UID || named == pod.String()) {
+				return pod
+			}
+		}
+	}
+	return nil
 }

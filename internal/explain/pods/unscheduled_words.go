@@ -11,6 +11,9 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
+// mostNamed is how many of a constraint's nodes are named.
+const mostNamed = 3
+
 func beforePreemption(said string) string {
 	said, _, _ = strings.Cut(said, " preemption: ")
 	return said
@@ -21,7 +24,7 @@ func theNodes(e *scheduling.Explanation) string {
 	which := "that could take it"
 	for _, other := range e.Others {
 		if other.Cause == causes.NodeSelectorMismatch || other.Cause == causes.NodeAffinityMismatch {
-			which = words.Agree(e.Count, "that matches ", "that match ") + obstacle(other)
+			which = words.Agree(e.Count, "that matches ", "that match ") + other.Name()
 		}
 	}
 	switch {
@@ -80,8 +83,8 @@ func wordConstraint(e *scheduling.Explanation) (why rule.Explanation) {
 		why.Because += otherBarrier(e)
 	}
 	if spare := e.Spare; spare.Count > 0 {
-		why.Because += fmt.Sprintf("; %s would take it but for %s", words.Count(spare.Count, "other node"), obstacle(spare))
-		why.Advice = fmt.Sprintf("%s could take it, but for %s. Otherwise: %s", words.Agree(spare.Count, "Node ", "Nodes ")+listNodes(spare), obstacle(spare), why.Advice)
+		why.Because += fmt.Sprintf("; %s would take it but for %s", words.Count(spare.Count, "other node"), spare.Name())
+		why.Advice = fmt.Sprintf("%s could take it, but for %s. Otherwise: %s", words.Agree(spare.Count, "Node ", "Nodes ")+words.ListOf(spare.Nodes, spare.Count, mostNamed), spare.Name(), why.Advice)
 	}
 	return why
 }
@@ -104,7 +107,7 @@ func wordUnsure(e *scheduling.Explanation) (why rule.Explanation) {
 			selector = c
 		}
 	}
-	selection := words.Join(" ", obstacle(selector), selector.Detail)
+	selection := words.Join(" ", selector.Name(), selector.Detail)
 	why.Brief = closed[0] + ", and the others do not match"
 	why.Because = fmt.Sprintf("the scheduler finds %s, and %s that %s not match %s", words.List(closed), words.Count(selector.Count, "other node"), words.Agree(selector.Count, "does", "do"), selection)
 	why.Inferred = []string{"The scheduler tests taints before labels, so a closed node may well be the one that the pod is meant for."}
@@ -116,18 +119,10 @@ func wordUnsure(e *scheduling.Explanation) (why rule.Explanation) {
 func otherBarrier(e *scheduling.Explanation) string {
 	for _, other := range e.Others {
 		if other.Count > e.Count && isBarrier(other) {
-			return fmt.Sprintf("; %d more are ruled out by %s", other.Count, obstacle(other))
+			return fmt.Sprintf("; %d more are ruled out by %s", other.Count, other.Name())
 		}
 	}
 	return ""
-}
-
-func listNodes(c scheduling.Constraint) string {
-	const most = 3
-	if c.Count <= most {
-		return words.List(c.Nodes)
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(c.Nodes[:min(most, len(c.Nodes))], ", "), c.Count-most)
 }
 
 func wordSelector(e *scheduling.Explanation) (why rule.Explanation) {
@@ -228,47 +223,13 @@ func wordShortage(e *scheduling.Explanation) (why rule.Explanation) {
 		switch other.Cause {
 		case causes.InsufficientCPU, causes.InsufficientMemory, causes.TooManyPods:
 			if other.Cause != e.Cause {
-				why.Because += fmt.Sprintf("; %d %s too little %s", other.Count, words.Agree(other.Count, "node has", "nodes have"), shortOf(other))
+				why.Because += fmt.Sprintf("; %d %s %s", other.Count, words.Agree(other.Count, "node has", "nodes have"), other.Name())
 			}
 		case causes.NodeSelectorMismatch, causes.NodeAffinityMismatch, causes.PodAntiAffinityConflict, causes.TopologySpreadUnmet, causes.PodAffinityUnmet, causes.HostPortConflict:
-			why.Advice += fmt.Sprintf(" Its choice is narrowed by %s, which rules out %s.", obstacle(other), words.Count(other.Count, "node"))
+			why.Advice += fmt.Sprintf(" Its choice is narrowed by %s, which rules out %s.", other.Name(), words.Count(other.Count, "node"))
 		}
 	}
 	return why
-}
-
-func shortOf(c scheduling.Constraint) string {
-	if c.Cause == causes.TooManyPods {
-		return "room for pods"
-	}
-	return scheduling.ResourceName(c.Detail)
-}
-
-// obstacle names a constraint in a few words.
-func obstacle(c scheduling.Constraint) string {
-	switch c.Cause {
-	case causes.NodesNotReady:
-		return "not being Ready"
-	case causes.NodesCordoned:
-		return "a cordon"
-	case causes.UntoleratedTaint:
-		return words.Join(" ", "the taint", c.Detail)
-	case causes.NodeSelectorMismatch:
-		return "its nodeSelector"
-	case causes.NodeAffinityMismatch:
-		return "its node affinity"
-	case causes.VolumeUnreachable:
-		return "its volumes"
-	case causes.PodAffinityUnmet:
-		return "pod affinity"
-	case causes.PodAntiAffinityConflict:
-		return "pod anti-affinity"
-	case causes.TopologySpreadUnmet:
-		return "topology spread"
-	case causes.HostPortConflict:
-		return words.Join(" ", "host port", c.Detail)
-	}
-	return "too little " + shortOf(c)
 }
 
 // wordTally accounts for every node.
@@ -276,7 +237,7 @@ func wordTally(e *scheduling.Explanation) string {
 	const most = 6
 	var parts []string
 	for _, c := range append([]scheduling.Constraint{e.Constraint}, e.Others...) {
-		parts = append(parts, fmt.Sprintf("%d by %s (%s)", c.Count, obstacle(c), listNodes(c)))
+		parts = append(parts, fmt.Sprintf("%d by %s (%s)", c.Count, c.Name(), words.ListOf(c.Nodes, c.Count, mostNamed)))
 	}
 	return fmt.Sprintf("Of %s, ruled out: %s.", words.Count(e.Total, "node"), words.ListAtMost(parts, most))
 }

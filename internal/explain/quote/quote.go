@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
@@ -56,4 +57,13 @@ func Ports(s *kinds.Service) string {
 		}
 	}
 	return words.List(ports)
+}
+
+// PodRefs refers to as many of the pods as a finding can.
+func PodRefs(pods []*kinds.Pod) []event.Ref {
+	var refs []event.Ref
+	for _, pod := range pods[:min(len(pods), event.MaxRelated)] {
+		refs = append(refs, kinds.Pods.Ref(&pod.Meta))
+	}
+	return refs
 }

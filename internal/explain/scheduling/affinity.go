@@ -31,11 +31,11 @@ func (t podTerm) covers(namespace string) bool {
 		return namespace == t.home
 	}
 	return slices.Contains(t.Namespaces, namespace) ||
-		t.NamespaceSelector != nil && t.decidable() && selects(t.NamespaceSelector, kinds.LabelsOf(map[string]string{corev1.LabelMetadataName: namespace}))
+		t.NamespaceSelector != nil && t.decidable() && Selects(t.NamespaceSelector, kinds.LabelsOf(map[string]string{corev1.LabelMetadataName: namespace}))
 }
 
 func (t podTerm) matches(pod *kinds.Pod) bool {
-	return selects(t.LabelSelector, pod.Labels) && t.covers(pod.Namespace)
+	return Selects(t.LabelSelector, pod.Labels) && t.covers(pod.Namespace)
 }
 
 func (c *Cluster) podsOf(t podTerm) (pods []placed) {

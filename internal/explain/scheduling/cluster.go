@@ -36,14 +36,14 @@ type Cluster struct {
 // nodeIndex is what follows from the nodes alone, and so holds while pods come and go.
 type nodeIndex struct {
 	// nodes are sorted by name, and a nodeSet's bits are in that order.
-	nodes      []*kinds.Node
-	byName     map[string]int
-	all, none  nodeSet
-	nodesKnown bool
+	nodes               []*kinds.Node
+	byName              map[string]int
+	all, none, notReady nodeSet
+	nodesKnown          bool
 	// zones are sorted by name. Nodes without a zone label are in the zone with no name.
 	zones      []zone
 	classes    []class
-	autoscaled *bool
+	autoscaled bool
 	labels     memo[string, *label]
 	barriers   memo[string, []barrier]
 	places     memo[[2]string, *place]
@@ -64,7 +64,7 @@ type placed struct {
 // thought to have more room than it has, and never less.
 func NewCluster(nodes iter.Seq[*kinds.Node], pods iter.Seq[*kinds.Pod]) *Cluster {
 	c := &Cluster{nodeIndex: &nodeIndex{nodes: kinds.ByName(nodes), byName: map[string]int{}, nodesKnown: true}}
-	c.none, c.all = c.newSet(), c.newSet()
+	c.none, c.all, c.notReady = c.newSet(), c.newSet(), c.newSet()
 	for i, node := range c.nodes {
 		c.byName[node.Name] = i
 		c.all.add(i)
@@ -74,6 +74,7 @@ func NewCluster(nodes iter.Seq[*kinds.Node], pods iter.Seq[*kinds.Pod]) *Cluster
 		}
 		c.zones[at].nodes.add(i)
 	}
+	c.classify()
 	return c.WithPods(pods)
 }
 

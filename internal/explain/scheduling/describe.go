@@ -15,35 +15,44 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 )
 
+// phrasing has, for each cause, what is wrong with the nodes that it stops, and its name. {} stands for the Detail.
+var phrasing = map[event.FindingCause]struct{ obstacle, name string }{
+	causes.NodesNotReady:           {"not Ready", "not being Ready"},
+	causes.NodesCordoned:           {"cordoned", "a cordon"},
+	causes.UntoleratedTaint:        {"tainted {}", "the taint {}"},
+	causes.NodeSelectorMismatch:    {"not matching the pod's selector", "its nodeSelector"},
+	causes.NodeAffinityMismatch:    {"not matching the pod's selector", "its node affinity"},
+	causes.VolumeUnreachable:       {"unable to reach {}", "its volumes"},
+	causes.HostPortConflict:        {"with host port {} taken", "host port {}"},
+	causes.PodAffinityUnmet:        {"away from the pods that its affinity requires", "pod affinity"},
+	causes.PodAntiAffinityConflict: {"ruled out by anti-affinity with pod ", "pod anti-affinity"},
+	causes.TopologySpreadUnmet:     {"ruled out by the pod's spread rule", "topology spread"},
+}
+
 // Obstacle says what is wrong with the nodes that a constraint stops. It reads after their number.
 func (c *Constraint) Obstacle() string {
-	switch c.Cause {
-	case causes.NodesNotReady:
-		return "not Ready"
-	case causes.NodesCordoned:
-		return "cordoned"
-	case causes.UntoleratedTaint:
-		return "tainted " + c.Detail
-	case causes.NodeSelectorMismatch, causes.NodeAffinityMismatch:
-		return "not matching the pod's selector"
-	case causes.VolumeUnreachable:
-		if c.TopologyKey != "" {
-			return "without the label " + c.TopologyKey
-		}
-		return "unable to reach " + c.Detail
-	case causes.HostPortConflict:
-		return "with host port " + c.Detail + " taken"
-	case causes.PodAffinityUnmet:
-		return "away from the pods that its affinity requires"
-	case causes.PodAntiAffinityConflict:
-		return "ruled out by anti-affinity with pod " + c.Holder
-	case causes.TopologySpreadUnmet:
-		return "ruled out by the pod's spread rule"
-	}
-	if c.Allocatable == 0 {
+	switch phrase := phrasing[c.Cause].obstacle; {
+	case c.Cause == causes.VolumeUnreachable && c.TopologyKey != "":
+		return "without the label " + c.TopologyKey
+	case c.Cause == causes.PodAntiAffinityConflict:
+		return phrase + c.Holder
+	case phrase != "":
+		return strings.Replace(phrase, "{}", c.Detail, 1)
+	case c.Allocatable == 0:
 		return "without any " + c.Detail
 	}
 	return "out of " + ResourceName(c.Detail)
+}
+
+// Name names a constraint in a few words.
+func (c *Constraint) Name() string {
+	switch phrase := phrasing[c.Cause].name; {
+	case phrase != "":
+		return strings.TrimSpace(strings.Replace(phrase, "{}", c.Detail, 1))
+	case c.Cause == causes.TooManyPods:
+		return "too little room for pods"
+	}
+	return "too little " + ResourceName(c.Detail)
 }
 
 // ResourceName is a resource's name as prose has it.
@@ -71,7 +80,7 @@ func (c *Cluster) describeSelector(selector map[string]string) Constraint {
 	found := Constraint{Cause: causes.NodeSelectorMismatch}
 	var unmet []string
 	for _, key := range slices.Sorted(maps.Keys(selector)) {
-		if _, held := c.label(key).byValue[selector[key]]; !held {
+		if c.labelled(key, selector[key]).empty() {
 			unmet, found.Present = append(unmet, key+"="+selector[key]), append(found.Present, c.present(key)...)
 			found.Group = cmp.Or(found.Group, emptyGroup(corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{selector[key]}}))
 		}
@@ -96,6 +105,10 @@ func (c *Cluster) describeAffinity(affinity *corev1.NodeSelector) Constraint {
 	}
 	found.Detail, found.Present = strings.Join(terms, " or "), sortedSet(found.Present)
 	return found
+}
+
+func (c *Cluster) describeTerm(cause event.FindingCause, t podTerm, pods []placed, theirs bool) Constraint {
+	return Constraint{Cause: cause, Detail: spellSelector(t.LabelSelector), TopologyKey: t.TopologyKey, Holder: c.firstOf(pods), Theirs: theirs}
 }
 
 // present gives the values that nodes have for a label, unless they are too many to help.

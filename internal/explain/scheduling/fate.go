@@ -194,8 +194,7 @@ func (f *forecast) heldVolume(d displaced) *Volume {
 		if v.State != Bound || !f.lists(d.pod.Node) || f.Drain {
 			continue
 		}
-		shared := slices.Contains(v.Claim.Modes, corev1.ReadWriteMany) || slices.Contains(v.Claim.Modes, corev1.ReadOnlyMany)
-		if v.Attached && !shared || slices.Contains(v.Claim.Modes, corev1.ReadWriteOncePod) {
+		if v.Attached && Exclusive(v.Claim) || slices.Contains(v.Claim.Modes, corev1.ReadWriteOncePod) {
 			return v
 		}
 	}

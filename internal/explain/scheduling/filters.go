@@ -178,7 +178,7 @@ func (p *profile) affinityFilters() []filter {
 				t = other
 			}
 		}
-		return Constraint{Cause: causes.PodAffinityUnmet, Detail: spellSelector(t.LabelSelector), TopologyKey: t.TopologyKey, Holder: c.firstOf(c.podsOf(t))}
+		return c.describeTerm(causes.PodAffinityUnmet, t, c.podsOf(t), false)
 	}}}
 }
 
@@ -197,13 +197,11 @@ func (p *profile) conflictFilters() (filters []filter) {
 	}
 	for i := range p.pod.AntiAffinity {
 		t := podTerm{&p.pod.AntiAffinity[i], p.pod.Namespace}
-		filters = append(filters, filter{c.repelledBy(t), func(nodeSet) Constraint {
-			return Constraint{Cause: causes.PodAntiAffinityConflict, Detail: spellSelector(t.LabelSelector), TopologyKey: t.TopologyKey, Holder: c.firstOf(c.podsOf(t))}
-		}})
+		filters = append(filters, filter{c.repelledBy(t), func(nodeSet) Constraint { return c.describeTerm(causes.PodAntiAffinityConflict, t, c.podsOf(t), false) }})
 	}
 	for _, r := range c.repelling(p.pod) {
 		filters = append(filters, filter{r.nodes, func(nodeSet) Constraint {
-			return Constraint{Cause: causes.PodAntiAffinityConflict, Detail: spellSelector(r.LabelSelector), TopologyKey: r.TopologyKey, Holder: c.firstOf(r.pods), Theirs: true}
+			return c.describeTerm(causes.PodAntiAffinityConflict, r.podTerm, r.pods, true)
 		}})
 	}
 	return filters

@@ -95,9 +95,6 @@ func (r *Result) Explain() *Explanation {
 	return p.explain(p.all)
 }
 
-// Autoscaled is that of the Cluster.
-func (r *Result) Autoscaled() bool { return r.candidate.Autoscaled() }
-
 // Evaluate works out where the pod fits.
 func Evaluate(in Input) Result { return newCandidate(in).evaluate() }
 

@@ -72,7 +72,7 @@ type solo struct {
 // for the room, and in several ways, since the scheduler's order is chance. Where the ways disagree, the outlook is unknown.
 // An Input with no Placement has its pod's. A pod with no node counts as a replacement that has been made.
 func (c *Cluster) Forecast(o Outage, workloads [][]Input) []Fate {
-	f := &forecast{Cluster: c, Outage: o, closed: c.named(o.Nodes...).or(c.notReady()), aftermaths: []aftermath{drained},
+	f := &forecast{Cluster: c, Outage: o, closed: c.named(o.Nodes...).or(c.notReady), aftermaths: []aftermath{drained},
 		workloads: make([]prospects, len(workloads)), random: rand.New(rand.NewPCG(1, 1))} //nolint:gosec // The same question must get the same answer.
 	for i, pods := range workloads {
 		w := &f.workloads[i]
@@ -138,21 +138,10 @@ func (c *Cluster) placementOf(pod *kinds.Pod) *kinds.Placement {
 	return pod.Placement()
 }
 
-func (c *Cluster) notReady() nodeSet {
-	set := c.none
-	for _, class := range c.nodeClasses() {
-		if class.notReady {
-			set = set.or(class.nodes)
-		}
-	}
-	return set
-}
-
 // LostZones gives the zones that have no Ready node.
 func (c *Cluster) LostZones() (names []string) {
-	lost := c.notReady()
 	for _, zone := range c.zones {
-		if zone.nodes.within(lost) {
+		if zone.nodes.within(c.notReady) {
 			names = append(names, zone.name)
 		}
 	}
@@ -237,9 +226,9 @@ func (f *forecast) alone(w *prospects, after aftermath) solo {
 // It is for a caller that forecasts one workload at a time, and so cannot see them compete.
 func (c *Cluster) Crowded() bool {
 	if c.crowded == nil {
-		lost, needed := c.notReady(), map[string]int64{}
+		needed := map[string]int64{}
 		for _, pod := range c.placed {
-			if lost.has(pod.node) && pod.IsWork() && !pod.Deleting() {
+			if c.notReady.has(pod.node) && pod.IsWork() && !pod.Deleting() {
 				for q := range demandsOf(pod.Shape) {
 					needed[q.Name] += q.Value
 				}

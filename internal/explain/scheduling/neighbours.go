@@ -110,7 +110,7 @@ func (c *Cluster) podsMatching(namespace string, selector *metav1.LabelSelector)
 			}
 		}
 		for _, g := range candidates {
-			if selects(selector, g.labels) {
+			if Selects(selector, g.labels) {
 				pods = append(pods, g.pods...)
 			}
 		}

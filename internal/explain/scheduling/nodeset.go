@@ -5,7 +5,6 @@ import (
 	"hash/maphash"
 	"iter"
 	"math/bits"
-	"slices"
 )
 
 // nodeSet has a bit for each of a Cluster's nodes, so that a filter over 2,000 nodes costs 32 words.
@@ -21,43 +20,39 @@ func (s nodeSet) empty() bool    { return !s.meets(s) }
 
 // and, or and without return an operand where that is the answer, as it mostly is.
 func (s nodeSet) and(o nodeSet) nodeSet {
-	if s.within(o) {
+	switch {
+	case s.within(o):
 		return s
-	}
-	if o.within(s) {
+	case o.within(s):
 		return o
 	}
-	result := slices.Clone(s)
-	for i := range result {
-		result[i] &= o[i]
-	}
-	return result
+	return s.combine(o, func(a, b uint64) uint64 { return a & b })
 }
 
 func (s nodeSet) or(o nodeSet) nodeSet {
-	if s.within(o) {
+	switch {
+	case s.within(o):
 		return o
-	}
-	if o.within(s) {
+	case o.within(s):
 		return s
 	}
-	result := slices.Clone(s)
-	for i := range result {
-		result[i] |= o[i]
-	}
-	return result
+	return s.combine(o, func(a, b uint64) uint64 { return a | b })
 }
 
 func (s nodeSet) without(o nodeSet) nodeSet {
-	if !s.meets(o) {
+	switch {
+	case !s.meets(o):
 		return s
-	}
-	if s.within(o) && len(s) <= len(noNodes) {
+	case s.within(o) && len(s) <= len(noNodes):
 		return noNodes[:len(s)]
 	}
-	result := slices.Clone(s)
+	return s.combine(o, func(a, b uint64) uint64 { return a &^ b })
+}
+
+func (s nodeSet) combine(o nodeSet, word func(a, b uint64) uint64) nodeSet {
+	result := make(nodeSet, len(s))
 	for i := range result {
-		result[i] &^= o[i]
+		result[i] = word(s[i], o[i])
 	}
 	return result
 }

@@ -151,8 +151,8 @@ func (c *Cluster) selected(p *kinds.Placement) nodeSet {
 	return c.withLabels(p.NodeSelector).and(c.matching(p.Affinity, true))
 }
 
-// selects matches packed labels. The library's selectors validate every key first, which costs more than all else here.
-func selects(selector *metav1.LabelSelector, labels kinds.Labels) bool {
+// Selects matches packed labels. The library's selectors validate every key first, which costs more than all else here.
+func Selects(selector *metav1.LabelSelector, labels kinds.Labels) bool {
 	if selector == nil {
 		return false
 	}

@@ -40,7 +40,7 @@ func TestSelectorsAgreeWithTheLibraries(t *testing.T) {
 			if want, _ := lazy.Match(api); matching.has(i) != want {
 				t.Fatalf("%v on %v: want %t", affinity, api.Labels, want)
 			}
-			if want := official.Matches(labels.Set(api.Labels)); selects(selector, node.Labels) != want {
+			if want := official.Matches(labels.Set(api.Labels)); Selects(selector, node.Labels) != want {
 				t.Fatalf("%v on %v: want %t", selector, api.Labels, want)
 			}
 		}

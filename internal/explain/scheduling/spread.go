@@ -39,7 +39,7 @@ func (c *Cluster) skewOf(namespace string, labels kinds.Labels, p *kinds.Placeme
 		counted = counted.and(c.tolerated(p.Tolerations))
 	}
 	constraint.LabelSelector = spreadSelector(constraint, labels)
-	key := skewKey{namespace, encode(&constraint), counted.key(), selects(constraint.LabelSelector, labels)}
+	key := skewKey{namespace, encode(&constraint), counted.key(), Selects(constraint.LabelSelector, labels)}
 	return c.skews.get(key, func() skew {
 		l := c.label(constraint.TopologyKey)
 		pods := c.podsPerDomain(namespace, constraint, counted)

@@ -1,7 +1,6 @@
 package scheduling
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -94,10 +93,7 @@ func classOf(node *kinds.Node) class {
 	return c
 }
 
-func (c *Cluster) nodeClasses() []class {
-	if c.classes != nil {
-		return c.classes
-	}
+func (c *Cluster) classify() {
 	index := map[classKey]int{}
 	for i := range c.nodes {
 		class := classOf(c.nodes[i])
@@ -106,9 +102,11 @@ func (c *Cluster) nodeClasses() []class {
 			at, class.nodes = len(c.classes), c.newSet()
 			index[class.classKey], c.classes = at, append(c.classes, class)
 		}
-		c.classes[at].nodes.add(i)
+		if c.classes[at].nodes.add(i); class.notReady {
+			c.notReady.add(i)
+		}
+		c.autoscaled = c.autoscaled || bearsAutoscalerMark(c.nodes[i])
 	}
-	return c.classes
 }
 
 func tolerates(tolerations []corev1.Toleration, taint corev1.Taint) bool {
@@ -116,26 +114,20 @@ func tolerates(tolerations []corev1.Toleration, taint corev1.Taint) bool {
 }
 
 // barrier gives the most lasting of what closes the class, since lifting another would not open it.
-func (c *class) barrier(tolerations []corev1.Toleration) barrier {
-	var found []barrier
-	if c.notReady {
-		found = append(found, barrier{cause: causes.NodesNotReady, purpose: temporary})
-	}
-	if c.cordoned && !tolerates(tolerations, corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}) {
-		found = append(found, barrier{cause: causes.NodesCordoned, purpose: temporary})
-		if c.controlPlane {
-			found[len(found)-1].purpose = reserved
+func (c *class) barrier(tolerations []corev1.Toleration) (lasting barrier) {
+	consider := func(closes bool, b barrier) {
+		if closes && (lasting.cause == "" || b.purpose < lasting.purpose) {
+			lasting = b
 		}
 	}
+	cordoned := c.cordoned && !tolerates(tolerations, corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
+	consider(c.notReady, barrier{cause: causes.NodesNotReady, purpose: temporary})
+	consider(cordoned, barrier{cause: causes.NodesCordoned, purpose: temporary})
+	consider(cordoned && c.controlPlane, barrier{cause: causes.NodesCordoned, purpose: reserved})
 	for _, taint := range c.taints {
-		if !tolerates(tolerations, taint) {
-			found = append(found, barrier{cause: causes.UntoleratedTaint, taint: taint.ToString(), purpose: purposeOf(taint.Key)})
-		}
+		consider(!tolerates(tolerations, taint), barrier{cause: causes.UntoleratedTaint, taint: taint.ToString(), purpose: purposeOf(taint.Key)})
 	}
-	if len(found) == 0 {
-		return barrier{}
-	}
-	return slices.MinFunc(found, func(a, b barrier) int { return cmp.Compare(a.purpose, b.purpose) })
+	return lasting
 }
 
 // barriersTo gives barriers that share no node.
@@ -145,7 +137,7 @@ func (c *Cluster) barriersTo(tolerations []corev1.Toleration) []barrier {
 		key.WriteString(encode(&tolerations[i]))
 	}
 	return c.barriers.get(key.String(), func() (all []barrier) {
-		for _, class := range c.nodeClasses() {
+		for _, class := range c.classes {
 			b := class.barrier(tolerations)
 			if b.cause == "" {
 				continue
@@ -164,7 +156,7 @@ func (c *Cluster) barriersTo(tolerations []corev1.Toleration) []barrier {
 // tolerated gives the nodes with no taint that the pod does not tolerate.
 func (c *Cluster) tolerated(tolerations []corev1.Toleration) nodeSet {
 	set := c.none
-	for _, class := range c.nodeClasses() {
+	for _, class := range c.classes {
 		if !slices.ContainsFunc(class.taints, func(taint corev1.Taint) bool { return !tolerates(tolerations, taint) }) {
 			set = set.or(class.nodes)
 		}

@@ -52,7 +52,13 @@ type place struct {
 	keys []string
 }
 
-const noProvisioner = "kubernetes.io/no-provisioner"
+// NoProvisioner is the provisioner of a class whose volumes are made by hand.
+const NoProvisioner = "kubernetes.io/no-provisioner"
+
+// Exclusive reports whether a claim's volume serves one node at a time.
+func Exclusive(claim *kinds.PVC) bool {
+	return claim.Volume != "" && !slices.Contains(claim.Modes, corev1.ReadWriteMany) && !slices.Contains(claim.Modes, corev1.ReadOnlyMany)
+}
 
 func stateOf(m Mount) State {
 	switch {
@@ -68,7 +74,7 @@ func stateOf(m Mount) State {
 		return Unbound
 	case m.Claim.SelectedNode != "":
 		return Selected
-	case m.Class.Provisioner == noProvisioner:
+	case m.Class.Provisioner == NoProvisioner:
 		return Static
 	}
 	return Waiting

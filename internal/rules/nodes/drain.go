@@ -26,7 +26,9 @@ var (
 	// drainEvents are Karpenter's, AKS's, the machine config operator's and the autoscaler's.
 	drainEvents  = rule.WatchEvents(kinds.Nodes, "FailedDraining", "Drain", "FailedToDrain", "ScaleDownFailed")
 	leavingSince = rule.NewStopwatch()
-	heldAfterEnd = rule.NewIndex(podsByNode(func(pod *kinds.Pod) bool { return pod.Phase == kinds.Finished && pod.Deleting() }), kinds.Pods)
+	heldAfterEnd = rule.NewIndex(func(pod *kinds.Pod) []string {
+		return joins.KeyIf(pod.Phase == kinds.Finished && pod.Deleting(), pod.Node)
+	}, kinds.Pods)
 )
 
 // drain is what is left on a node that is leaving.

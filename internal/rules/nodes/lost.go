@@ -77,7 +77,7 @@ func (v *visit) addEntries(f *event.Finding, t *rule.Text) {
 			f.Related = append(f.Related, ref)
 		}
 	}
-	t.Evidence = append(t.Evidence, "Traffic enters through it for "+listSome(named, len(entries), mostNamed)+".")
+	t.Evidence = append(t.Evidence, "Traffic enters through it for "+words.ListOf(named, len(entries), mostNamed)+".")
 	t.Inferred = append(t.Inferred, "A load balancer keeps sending to this node's ports until its own health check fails, which the API does not show.")
 }
 
@@ -151,7 +151,7 @@ func (v *visit) reportUnready(l joins.Load, condition kinds.Condition, overstays
 		t.Summary += fmt.Sprintf(" %s %s stuck Terminating.", words.Count(len(l.Stuck), "pod"), words.Agree(len(l.Stuck), "is", "are"))
 	}
 	stateful := slices.DeleteFunc(slices.Concat(l.Stuck, l.Work), func(pod *kinds.Pod) bool { return pod.Owner.Kind != "StatefulSet" })
-	relatePods(&f, stateful)
+	f.Related = append(f.Related, quote.PodRefs(stateful)...)
 	if !condition.False() && taintOf(v.n.Object, "", corev1.TaintNodeOutOfService) == nil && (len(stateful) > 0 || overstays && len(l.Stuck) > 0) {
 		v.adviseFreeing(stateful, l.Stuck, why, &t)
 	}

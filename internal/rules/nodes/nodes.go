@@ -1,3 +1,7 @@
+// Package nodes has the rules for nodes that are lost, sick or leaving.
+//
+// Health, in this file, sorts a node into lost.go, leaving.go, or the checks of a Ready node, which start in
+// unusable.go. The explainers are in explain.go, agents.go, pressure.go and drain.go.
 package nodes
 
 import (
@@ -9,6 +13,7 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/pods"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/health"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/joins"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
@@ -16,6 +21,9 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/rule"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
+
+// Rules are those of nodes, in no order.
+var Rules = []*rule.Rule{Health, MassLoss, Incidents, Exposure, pods.Scheduler}
 
 // Health finds a node that is lost, sick, joining or leaving.
 var Health = &rule.Rule{
@@ -48,6 +56,8 @@ type visit struct {
 	// notice is the sign that it is leaving, and fault that of the first finding above info.
 	notice joins.Notice
 	fault  joins.Fault
+	// unreadyPods are those of a Ready node, without the terminating ones.
+	unreadyPods []*kinds.Pod
 	// alive is set when its kubelet says that it is not Ready, and so is still there to say it.
 	alive bool
 	// unsure is set when a need is not met. How the node is counted then stays as it is, like its findings.

@@ -33,11 +33,9 @@ func (v *visit) examineProbes() {
 	if len(failing) == 0 {
 		return
 	}
-	f := event.Finding{Reason: reasons.NodeFailsProbes, Severity: event.Critical, Since: v.Local(failing[0].ReadySince), Figures: event.Figures{Affected: len(failing)}}
-	if relatePods(&f, failing); !v.MayAlarm(&f, rule.Basis{Resource: kinds.Pods, Key: failing[0].Key}) {
-		return
-	}
-	v.report(f, rule.Explanation{Cause: causes.PodsUnreachable, Shared: string(causes.PodsUnreachable)}, rule.Text{
+	f := event.Finding{Reason: reasons.NodeFailsProbes, Severity: event.Critical, Since: v.Local(failing[0].ReadySince), Figures: event.Figures{Affected: len(failing)},
+		Related: quote.PodRefs(failing)}
+	v.alarmOn(failing[0], f, rule.Explanation{Cause: causes.PodsUnreachable, Shared: string(causes.PodsUnreachable)}, rule.Text{
 		Brief:    "no pod answers its probes",
 		Summary:  fmt.Sprintf("Node %s is Ready, but none of its probed pods is: %s of different workloads have stopped answering there.", v.n.Name, words.Count(len(failing), "pod")),
 		Evidence: []string{"Not Ready" + quote.Since(failing[0].ReadySince) + ": " + words.List(quote.Paths(failing)) + "."},
@@ -86,11 +84,13 @@ func (v *visit) nodeSilences(stopped []*kinds.Pod) bool {
 		if samples = append(samples, pod); pod.Owner.Name == "" {
 			continue
 		}
-		replicas := health.OfWorkload(v.Judgement, pod.Namespace, pod.Workload())
-		if replicas.Serving == 0 && slices.ContainsFunc(replicas.Unready, func(other *kinds.Pod) bool { return other.Node != v.n.Name && probed(other) }) {
-			return false
+		replicas := joins.WorkloadOf(v.Cluster, joins.WorkloadKey(pod.Namespace, pod.Workload()))
+		proved = proved || replicas.ReadyPods > 0
+		for other := range replicas.Troubled.All() {
+			if replicas.ReadyPods == 0 && other.Node != v.n.Name && !other.Ready && probed(other) {
+				return false
+			}
 		}
-		proved = proved || replicas.Serving > 0
 	}
 	// This comes late, since it has the rule run again for every pod that comes or goes.
 	if slices.ContainsFunc(joins.PodsOn(v.Cluster, v.n), func(pod *kinds.Pod) bool { return pod.Ready && probed(pod) }) {

@@ -2,9 +2,7 @@ package nodes
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
@@ -25,6 +23,13 @@ func (v *visit) report(f event.Finding, why rule.Explanation, t rule.Text) {
 // alarm is report once the Node is confirmed.
 func (v *visit) alarm(f event.Finding, why rule.Explanation, t rule.Text) {
 	if v.MayAlarm(&f, rule.Basis{Resource: kinds.Nodes, Key: v.n.Object.Key}) {
+		v.report(f, why, t)
+	}
+}
+
+// alarmOn is report for a fault that only pods show, once one of them is confirmed.
+func (v *visit) alarmOn(pod *kinds.Pod, f event.Finding, why rule.Explanation, t rule.Text) {
+	if v.MayAlarm(&f, rule.Basis{Resource: kinds.Pods, Key: pod.Key}) {
 		v.report(f, why, t)
 	}
 }
@@ -84,44 +89,10 @@ func quoteAll(conditions []kinds.Condition) (types string, evidence []string) {
 	return words.List(names), evidence
 }
 
-// listSome is words.ListAtMost for a list of which only the start is at hand.
-func listSome(first []string, total, most int) string {
-	if total > len(first) && len(first) >= most {
-		return fmt.Sprintf("%s and %d more", strings.Join(first[:most], ", "), total-most)
-	}
-	return words.ListAtMost(first, most)
-}
-
-// podsByNode indexes the pods that are wanted by the name of their node.
-func podsByNode(wanted func(*kinds.Pod) bool) func(*kinds.Pod) []string {
-	return func(pod *kinds.Pod) []string {
-		if pod.Node == "" || !wanted(pod) {
-			return nil
-		}
-		return []string{pod.Node}
-	}
-}
-
-// allPods indexes the pods that are wanted under the one key true.
-func allPods(wanted func(*kinds.Pod) bool) func(*kinds.Pod) []bool {
-	return func(pod *kinds.Pod) []bool {
-		if pod.Phase == kinds.Finished || !wanted(pod) {
-			return nil
-		}
-		return []bool{true}
-	}
-}
-
 // unproved is the Since of a problem that only cannot be older than a time. That says enough while the time is recent.
 func (v *visit) unproved(earliest time.Time) time.Time {
 	if v.Now().Sub(earliest) >= health.JustChanged {
 		return time.Time{}
 	}
 	return earliest
-}
-
-func relatePods(f *event.Finding, related []*kinds.Pod) {
-	for _, pod := range related {
-		f.Related = append(f.Related, kinds.Pods.Ref(&pod.Meta))
-	}
 }

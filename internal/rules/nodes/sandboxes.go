@@ -10,6 +10,7 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/signatures"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/quote"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/joins"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/rule"
@@ -65,11 +66,9 @@ func (v *visit) ofSandbox(e *kinds.CoreEvent, match signatures.Result) rule.Expl
 }
 
 func (v *visit) reportUnstarted(waiting []*kinds.Pod, why rule.Explanation, since time.Time) {
-	f := event.Finding{Reason: reasons.NodeCannotStartPods, Severity: event.Warning, Since: since, Figures: event.Figures{Affected: len(waiting)}}
-	if relatePods(&f, waiting); !v.MayAlarm(&f, rule.Basis{Resource: kinds.Pods, Key: waiting[0].Key}) {
-		return
-	}
-	v.report(f, why, rule.Text{
+	f := event.Finding{Reason: reasons.NodeCannotStartPods, Severity: event.Warning, Since: since, Figures: event.Figures{Affected: len(waiting)},
+		Related: quote.PodRefs(waiting)}
+	v.alarmOn(waiting[0], f, why, rule.Text{
 		Brief:    "cannot start pods: " + why.Brief,
 		Summary:  fmt.Sprintf("Node %s is Ready and cannot start %s, because %s.", v.n.Name, words.Count(len(waiting), "pod"), why.Because),
 		Evidence: []string{"Waiting for a sandbox: " + words.List(quote.Paths(waiting)) + "."},
@@ -131,10 +130,7 @@ func (v *visit) examineReboot() {
 }
 
 var sandboxErrorsOn = rule.NewIndex(func(e *kinds.CoreEvent) []string {
-	if !sandboxErrors.Selects(e) {
-		return nil
-	}
-	return strings.Fields(e.Host)
+	return joins.KeyIf(sandboxErrors.Selects(e), e.Host)
 }, kinds.Events)
 
 // lastSandboxError explains a silent node by a fault that kept it from starting pods just before. A kubelet may reach the

@@ -50,26 +50,29 @@ func (v *visit) examineUsability() {
 	} else {
 		v.examineProblems()
 	}
-	// What only its pods show is looked for while nothing else explains them.
-	byPods := func(examine func()) {
-		if !v.faulty() && unreadyPods.Count(v.Cluster, v.n.Name) > 0 {
-			examine()
-		}
+	if unreadyPods.Count(v.Cluster, object.Name) > 0 {
+		v.unreadyPods = slices.Collect(unreadyPods.All(v.Cluster, object.Name))
 	}
-	byPods(v.examineAgents)
-	byPods(v.examineProbes)
+	v.examineAgents()
+	v.examineProbes()
 	v.examineFlapping()
-	byPods(v.examineSandboxes)
-	byPods(v.examineReboot)
+	v.examineSandboxes()
+	v.examineReboot()
 }
 
 var unreadyPods = rule.NewIndex(func(pod *kinds.Pod) []string {
 	return joins.KeyIf(pod.Trouble != nil && pod.Node != "" && !pod.Deleting(), pod.Node)
 }, kinds.Pods)
 
-// unready gives, by name, the wanted ones of the node's pods that are neither Ready nor terminating.
-func (v *visit) unready(wanted func(*kinds.Pod) bool) []*kinds.Pod {
-	return slices.DeleteFunc(unreadyPods.Get(v.Cluster, v.n.Name), func(pod *kinds.Pod) bool { return !wanted(pod) })
+// unready gives the wanted ones of unreadyPods, by name. It gives none once the node has a fault, which explains them.
+func (v *visit) unready(wanted func(*kinds.Pod) bool) (found []*kinds.Pod) {
+	for _, pod := range v.unreadyPods {
+		if !v.faulty() && wanted(pod) {
+			found = append(found, pod)
+		}
+	}
+	slices.SortFunc(found, func(a, b *kinds.Pod) int { return a.Compare(b.Key) })
+	return found
 }
 
 // signOf gives a condition that is True. Saved nodes may have kept only its taint.

@@ -52,9 +52,13 @@ func (s *setUp) csiNode() *kinds.CSINode {
 	return nil
 }
 
+var attachedOn = rule.NewIndex(func(a *kinds.VolumeAttachment) [][2]string {
+	return joins.KeyIf(a.Attached, [2]string{a.Node, a.Driver})
+}, kinds.VolumeAttachments)
+
 func (s *setUp) explainAttachLimit() rule.Explanation {
 	node, driver := s.pod.Node, s.driver()
-	limit, attached := cmp.Or(s.csiNode(), &kinds.CSINode{}).Drivers[driver], joins.AttachedCount(s.Cluster, node, driver)
+	limit, attached := cmp.Or(s.csiNode(), &kinds.CSINode{}).Drivers[driver], attachedOn.Count(s.Cluster, [2]string{node, driver})
 	if limit == 0 || attached < limit {
 		return rule.Explanation{}
 	}
@@ -89,8 +93,8 @@ func (k *claimCase) judgeDiskZone(s *setUp) bool {
 
 // judgeInlineDisk is for a pod that names a disk itself, so that nothing tells the scheduler its zone.
 func judgeInlineDisk(j *rule.Judgement, key kinds.Key) {
-	pod := joins.InlineDiskPod(j.Cluster, key)
-	if pod == nil || !isWaiting(pod) {
+	pod := rule.Get[*kinds.Pod](j.Cluster, kinds.Pods, key)
+	if pod == nil || !pod.InlineDisk || !isWaiting(pod) {
 		return
 	}
 	if err := zoneError(j.Events(setUpEvents, &pod.Meta)); err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/signatures"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/pods"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/quote"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/scheduling"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/health"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/joins"
@@ -64,10 +65,8 @@ func judgeDriver(j *rule.Judgement, key kinds.Key) {
 	}
 	first, why := groups[0].Pods[0], groups[0].Explanation
 	refs, began := podRefs(first), max(first.Created, first.ReadySince)
-	f := event.Finding{Reason: reasons.DriverDown, Severity: event.Warning, Object: refs[len(refs)-1], Since: j.Local(health.Onset(j, unready, false))}
-	for _, pod := range unready[:min(len(unready), event.MaxRelated)] {
-		f.Related = append(f.Related, kinds.Pods.Ref(&pod.Meta))
-	}
+	f := event.Finding{Reason: reasons.DriverDown, Severity: event.Warning, Object: refs[len(refs)-1], Since: j.Local(health.Onset(j, unready, false)),
+		Related: quote.PodRefs(unready)}
 	// Every new node has a plugin that starts while pods wait for it.
 	if health.Grade(j, &f, why, began); f.Severity == event.Info && why.Cause == causes.Starting {
 		return

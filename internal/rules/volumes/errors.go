@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/signatures"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/pods"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/quote"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/rule"
@@ -92,12 +93,31 @@ func gist(text string) string {
 			text = text[at+len(wrapper):]
 		}
 	}
-	for len(text) > most {
-		_, rest, found := strings.Cut(text, ": ")
-		if !found || len(rest) < most/4 {
-			break
+	return pods.ExcerptOf(text, most)
+}
+
+var (
+	provisioningEvents         = rule.WatchEvents(kinds.PVCs, "Provisioning")
+	externalProvisioningEvents = rule.WatchEvents(kinds.PVCs, "ExternalProvisioning")
+	provisioningFailedEvents   = rule.WatchEvents(kinds.PVCs, "ProvisioningFailed")
+	driverEvents               = rule.WatchEvents(kinds.PVCs, "ExternalProvisioning", "Provisioning", "ProvisioningFailed")
+	bindingEvents              = rule.WatchEvents(kinds.PVCs, "FailedBinding", "VolumeMismatch")
+	waitForFirstConsumerEvents = rule.WatchEvents(kinds.PVCs, "WaitForFirstConsumer")
+	lostEvents                 = rule.WatchEvents(kinds.PVCs, "ClaimLost", "ClaimMisbound")
+	resizeEvents               = rule.WatchEvents(kinds.PVCs, "ExternalExpanding", "Resizing", "FileSystemResizeRequired", "VolumeResizeFailed", "FileSystemResizeFailed")
+	podResizeEvents            = rule.WatchEvents(kinds.Pods, "FileSystemResizeFailed", "VolumeResizeFailed")
+	reclaimEvents              = rule.WatchEvents(kinds.PVs, "VolumeFailedDelete", "VolumeFailedRecycle")
+	setUpEvents                = rule.WatchEvents(kinds.Pods, "FailedAttachVolume", "FailedMount", "FailedMapVolume", ownershipEvent)
+)
+
+const ownershipEvent = "VolumePermissionChangeInProgress"
+
+// latest is the first of some Events that is wanted, or nil.
+func latest(events []*kinds.CoreEvent, wanted func(*kinds.CoreEvent) bool) *kinds.CoreEvent {
+	for _, e := range events {
+		if wanted == nil || wanted(e) {
+			return e
 		}
-		text = rest
 	}
-	return strings.TrimRight(safe.Clip(text, most), ". ")
+	return nil
 }

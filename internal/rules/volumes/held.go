@@ -6,12 +6,11 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/outofservice"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/quote"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/scheduling"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/health"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/joins"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
@@ -22,10 +21,6 @@ import (
 
 func saysMultiAttach(e *kinds.CoreEvent) bool {
 	return words.ContainsAny(e.Message, "Multi-Attach error", "Waiting for detach", "already used by pod", "already exclusively attached")
-}
-
-func exclusive(claim *kinds.PVC) bool {
-	return claim.Volume != "" && !slices.Contains(claim.Modes, corev1.ReadWriteMany) && !slices.Contains(claim.Modes, corev1.ReadOnlyMany)
 }
 
 // heldVolume is one that another node has. Of node, attachment, user and complaint, any may be unknown.
@@ -50,7 +45,7 @@ func (k *claimCase) judgeHeld(s *setUp) bool {
 			return saysMultiAttach(e) || words.ContainsAny(e.Message, "VolumeInUse")
 		})
 	}
-	if !exclusive(k.claim) && h.complaint == nil {
+	if !scheduling.Exclusive(k.claim) && h.complaint == nil {
 		return false
 	}
 	for _, other := range k.consumers {
@@ -170,7 +165,7 @@ func keepsRunning(pod *kinds.Pod) bool {
 // judgeStranded finds a volume that a lost node holds with no new pod to complain, as a StatefulSet leaves it.
 func (k *claimCase) judgeStranded() {
 	for _, pod := range k.consumers {
-		if !pod.Deleting() || pod.Owner.Kind != "StatefulSet" || !exclusive(k.claim) {
+		if !pod.Deleting() || pod.Owner.Kind != "StatefulSet" || !scheduling.Exclusive(k.claim) {
 			continue
 		}
 		if loss := joins.LossOf(k.Judgement, pod.Node); loss != nil {

@@ -7,6 +7,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/scheduling"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/joins"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
@@ -74,7 +75,7 @@ func (s *setUp) changesOwners(driver *kinds.CSIDriver) bool {
 	case driver != nil && driver.FSGroup == storagev1.FileFSGroupPolicy:
 		return true
 	}
-	return exclusive(s.claim)
+	return scheduling.Exclusive(s.claim)
 }
 
 // explainOwnershipChange takes an Event if the kubelet says so itself, which it does since Kubernetes 1.33.

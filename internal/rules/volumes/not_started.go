@@ -11,6 +11,7 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/pods"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/quote"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/health"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/joins"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
@@ -116,12 +117,7 @@ func relatedTo(pod *kinds.Pod, alike []*kinds.Pod) []event.Ref {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(pod.Claims))) {
 		refs = append(refs, kinds.PVCs.Ref(&kinds.Meta{Key: kinds.Key{Namespace: pod.Namespace, Name: name}}))
 	}
-	for _, other := range alike[:min(len(alike), event.MaxRelated)] {
-		if other != pod {
-			refs = append(refs, kinds.Pods.Ref(&other.Meta))
-		}
-	}
-	return refs
+	return append(refs, slices.DeleteFunc(quote.PodRefs(alike), func(ref event.Ref) bool { return ref.Name == pod.Name })...)
 }
 
 func explainSilentPod(j *rule.Judgement, pod *kinds.Pod) rule.Explanation {

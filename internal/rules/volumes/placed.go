@@ -35,7 +35,7 @@ type setUp struct {
 
 func lookAtSetUp(j *rule.Judgement, pod *kinds.Pod, claim *kinds.PVC) *setUp {
 	s := &setUp{Judgement: j, pod: pod, claim: claim, volume: cmp.Or(rule.Get[*kinds.PV](j.Cluster, kinds.PVs, rule.Named(claim.Volume)), &kinds.PV{})}
-	for _, a := range joins.AttachmentsOf(j.Cluster, claim.Volume) {
+	for _, a := range joins.Attachments.Get(j.Cluster, claim.Volume) {
 		if a.Node == pod.Node {
 			s.here = a
 		} else if a.Attached {

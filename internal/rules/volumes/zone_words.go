@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/scheduling"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/health"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/plan"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/rule"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
@@ -57,6 +57,8 @@ func (c *zoneConflict) Word(kubectl rule.Kubectl) (t rule.Text) {
 		t = c.wordNoNode()
 		c.addProspect(&t)
 	}
+	// In a storm, thousands of findings can then share a few strings.
+	t.Brief, t.Advice = unique.Make(t.Brief).Value(), unique.Make(t.Advice).Value()
 	t.Evidence, t.Check = c.evidence(), kubectl(c.pod.Namespace, "describe", "pod", c.pod.Name)
 	return t
 }
@@ -153,7 +155,7 @@ func (c *zoneConflict) wordNoNode() rule.Text {
 	}
 	switch {
 	case c.result.Deselected != nil:
-		rules := map[event.FindingCause]string{causes.NodeSelectorMismatch: "nodeSelector", causes.NodeAffinityMismatch: "node affinity"}[c.cause]
+		rules := strings.TrimPrefix(c.result.Deselected.Name(), "its ")
 		t.Brief = fmt.Sprintf("%s excludes its volume's %s", rules, place)
 		t.Summary = fmt.Sprintf("Pod %s cannot run: its %s, and its own %s %s rules that out.", c.pod.Key, isIn(volume, place), rules, c.result.Deselected.Detail)
 		t.Advice = fmt.Sprintf("Correct the %s in the pod template so that it allows %s. The volume cannot follow the pod.", rules, place)

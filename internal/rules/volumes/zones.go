@@ -2,7 +2,10 @@ package volumes
 
 import (
 	"cmp"
+	"fmt"
+	"iter"
 	"slices"
+	"strings"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
@@ -19,6 +22,7 @@ import (
 // zoneConflict is the facts of a pod that has no node where its volumes are.
 type zoneConflict struct {
 	pod    *kinds.Pod
+	nodes  *scheduling.Cluster
 	result *scheduling.Result
 	reason event.Reason
 	cause  event.FindingCause
@@ -55,7 +59,7 @@ func (k *claimCase) judgeZones() bool {
 	}
 	in := pods.FitInput(k.Judgement, pod)
 	result := scheduling.Evaluate(in)
-	c := &zoneConflict{pod: pod, result: &result, reason: event.Reason(result.Outcome)}
+	c := &zoneConflict{pod: pod, nodes: in.Cluster, result: &result, reason: event.Reason(result.Outcome)}
 	// That the other zones are no better does not make the volume's own any less closed.
 	everywhere := result.Outcome == scheduling.NotTheVolumes && blamed(&result).Tied && blamed(&result).State == scheduling.Bound
 	if !result.Outcome.Conflict() && !everywhere || blamed(&result).Name != k.key.Name {
@@ -151,7 +155,7 @@ func (k *claimCase) explainNoNode(c *zoneConflict, f *event.Finding) {
 // shows an autoscaler, one pod of each workload is enough to find that out.
 func (k *claimCase) mayAskKarpenter(c *zoneConflict) bool {
 	first := standIns.Of(k.Cluster, workloadOf(c.pod))
-	return standIn(k.Judgement, c.pod) == c.pod && k.WorthFetching(first[0].Key == c.pod.Key || c.result.Autoscaled() || joins.HasAutoscaler(k.Cluster))
+	return standIn(k.Judgement, c.pod) == c.pod && k.WorthFetching(first[0].Key == c.pod.Key || c.nodes != nil && c.nodes.Autoscaled() || joins.HasAutoscaler(k.Cluster))
 }
 
 // nodesBehind gives the loss of the volumes' zone or of a node there, and whether a node is joining.
@@ -174,4 +178,62 @@ func (k *claimCase) nodesBehind(result *scheduling.Result) (loss *event.Finding,
 		}
 	}
 	return loss, joining
+}
+
+// ordinals finds a StatefulSet's claims, with those that are kept after a scale-down, under their name without its number.
+// It holds their volumes too, whose arrival changes the sample.
+var ordinals = (&joins.Digest[kinds.Key, kinds.Object]{Select: sampleClaims,
+	KeysOf: func(object kinds.Object) []kinds.Key {
+		claim := object.Metadata().Key
+		if v, isVolume := object.(*kinds.PV); isVolume {
+			claim = v.Claim
+		}
+		return joins.KeyIf(stemOf(claim) != claim, stemOf(claim))
+	}}).Over(kinds.PVCs, kinds.PVs)
+
+// cutSuffixNumber splits "data-pg-12" into "data-pg-" and "12".
+func cutSuffixNumber(name string) (stem, number string) {
+	stem = strings.TrimRight(name, "0123456789")
+	return stem, name[len(stem):]
+}
+
+func stemOf(claim kinds.Key) kinds.Key {
+	claim.Name, _ = cutSuffixNumber(claim.Name)
+	return claim
+}
+
+// sampleClaims picks a few of each place and state. The rest would add nothing to the judgement of a pin.
+func sampleClaims(c *rule.Cluster, objects iter.Seq[kinds.Object]) (sample []kinds.Object) {
+	const ofEach, most = 3, 30
+	seen := map[string]int{}
+	for _, object := range kinds.ByName(objects) {
+		claim, isClaim := object.(*kinds.PVC)
+		if !isClaim {
+			continue
+		}
+		place := fmt.Sprint(claim.Phase, claim.Class, claim.SelectedNode, claim.Deleting())
+		if v := rule.Get[*kinds.PV](c, kinds.PVs, rule.Named(claim.Volume)); v != nil {
+			place += v.Affinity.String() + string(v.Topology)
+		}
+		// Only disks that are each on their own node reach the limit. The action itself reads them all.
+		if seen[place]++; seen[place] <= ofEach && len(sample) < most {
+			sample = append(sample, claim)
+		}
+	}
+	return sample
+}
+
+// otherOrdinals gives the claims of a StatefulSet pod's siblings.
+func otherOrdinals(j *rule.Judgement, pod *kinds.Pod) (others []scheduling.Mount) {
+	for _, own := range pod.Claims {
+		if pod.Owner.Kind != "StatefulSet" || !strings.HasSuffix(own, "-"+pod.Name) {
+			continue
+		}
+		for _, object := range ordinals.Of(j.Cluster, stemOf(kinds.Key{Namespace: pod.Namespace, Name: own})) {
+			if claim := object.(*kinds.PVC); !slices.Contains(pod.Claims, claim.Name) {
+				others = append(others, joins.MountOf(j.Cluster, claim.Key))
+			}
+		}
+	}
+	return others
 }

@@ -70,6 +70,14 @@ func Group[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
 	return groups
 }
 
+// ListOf is ListAtMost for a list of which only the start is at hand.
+func ListOf(first []string, total, most int) string {
+	if total > len(first) && len(first) >= most {
+		return fmt.Sprintf("%s and %d more", strings.Join(first[:most], ", "), total-most)
+	}
+	return ListAtMost(first, most)
+}
+
 // Join joins the parts that are not empty.
 func Join(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
