@@ -50,7 +50,7 @@ func (m *model) copyShift(shift *handover.Shift, caveat string) tea.Cmd {
 }
 
 func (m *model) copyFinding() tea.Cmd {
-	return m.copyText("the finding", m.scene.Chat(m.subject().Finding))
+	return m.copyText("the finding", m.scene.FindingText(m.subject().Finding))
 }
 
 // copyCommand copies the shell command that a finding has for a purpose.

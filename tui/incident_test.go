@@ -184,7 +184,7 @@ func TestAnActionWidensToAllThatIsShown(t *testing.T) {
 
 func TestAServiceThatWasOnlyFoundHasNoClusterToActIn(t *testing.T) {
 	story(t, func(s *stage) {
-		s.start(Options{Planner: &fakePlanner{}, Inventory: &shelf{}}, healthy("us-1")...)
+		s.start(Options{Planner: &fakePlanner{}, Inventory: &fakeInventory{}}, healthy("us-1")...)
 		s.press("/ t h u m b enter p")
 		s.sees("To pin a zone, select")
 	})
@@ -267,7 +267,7 @@ func TestTheLogIsSearchedAndFollowed(t *testing.T) {
 			filler := strings.Repeat("filler\n", 50)
 			return fmt.Sprintf("ERROR one\n%serror two\n%sread %d\n", filler, filler, reads.Add(1)), nil
 		}
-		s.start(Options{Inventory: &shelf{}, Logs: logs}, append(healthy("eu-1"), opened(badRollout("eu-1")))...)
+		s.start(Options{Inventory: &fakeInventory{}, Logs: logs}, append(healthy("eu-1"), opened(badRollout("eu-1")))...)
 		s.press("l / e r r")
 		s.sees("error two", "“err” in 2 lines", "Search: err")
 		s.press("enter n")

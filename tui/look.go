@@ -24,18 +24,9 @@ func newLook(options Options, getenv func(string) string) look {
 		l.chosen = theme.Mono
 	}
 	// Terminals that do not answer the query for their background may still set this.
-	l.setDark(!strings.HasSuffix(getenv("COLORFGBG"), ";15") && !strings.HasSuffix(getenv("COLORFGBG"), ";7"))
+	l.dark = !strings.HasSuffix(getenv("COLORFGBG"), ";15") && !strings.HasSuffix(getenv("COLORFGBG"), ";7")
+	l.choose(l.chosen)
 	return l
-}
-
-func (l *look) setDark(dark bool) {
-	l.dark = dark
-	l.choose(l.chosen)
-}
-
-func (l *look) setProfile(profile colorprofile.Profile) {
-	l.profile = profile
-	l.choose(l.chosen)
 }
 
 func (l *look) choose(name string) {

@@ -128,9 +128,11 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
-		m.look.setDark(msg.IsDark())
+		m.look.dark = msg.IsDark()
+		m.look.choose(m.look.chosen)
 	case tea.ColorProfileMsg:
-		m.look.setProfile(msg.Profile)
+		m.look.profile = msg.Profile
+		m.look.choose(m.look.chosen)
 	case tea.KeyPressMsg:
 		return m.press(msg)
 	case tea.PasteMsg:

@@ -38,8 +38,8 @@ func badRollout(context string) *event.Finding {
 	return f
 }
 
-// shelf is an Inventory in which checkout is broken everywhere but in us-1.
-type shelf struct{ asked atomic.Int32 }
+// fakeInventory is an Inventory in which checkout is broken everywhere but in us-1.
+type fakeInventory struct{ asked atomic.Int32 }
 
 func checkoutIn(context string) *event.Service {
 	s := &event.Service{Context: context, Namespace: "shop", Name: "checkout", Desired: 13, Images: []string{"shop/checkout:v2.42.0"}, Restarts: 40}
@@ -49,11 +49,11 @@ func checkoutIn(context string) *event.Service {
 	return s
 }
 
-func (*shelf) ServiceNames(context.Context) ([]board.ServiceName, error) {
+func (*fakeInventory) ServiceNames(context.Context) ([]board.ServiceName, error) {
 	return []board.ServiceName{{Namespace: "shop", Name: "checkout"}, {Namespace: "web", Name: "thumbnails"}, {Namespace: "jobs", Name: "worker"}}, nil
 }
 
-func (f *shelf) Service(_ context.Context, name board.ServiceName) ([]*event.Service, error) {
+func (f *fakeInventory) Service(_ context.Context, name board.ServiceName) ([]*event.Service, error) {
 	if name.Name == "worker" {
 		return []*event.Service{{Context: "us-1", Namespace: "jobs", Name: name.Name, Kind: "Deployment", Ready: 1, Desired: 1, Walk: event.Walk{
 			Path: []event.Hop{{Role: event.RolePods, State: event.HopOK, Detail: "1 of 1 ready"}, {Role: event.RoleDNS, State: event.HopUnknown, Detail: "not seen"}},
@@ -68,7 +68,7 @@ func (f *shelf) Service(_ context.Context, name board.ServiceName) ([]*event.Ser
 	return []*event.Service{checkoutIn("eu-1"), checkoutIn("eu-2"), checkoutIn("us-1")}, nil
 }
 
-func (*shelf) AddChanges(_ context.Context, now time.Time, rows []*event.Service) {
+func (*fakeInventory) AddChanges(_ context.Context, now time.Time, rows []*event.Service) {
 	for _, row := range rows {
 		if row.Name == "thumbnails" {
 			row.Changes = []event.Change{{Time: now.Add(-20 * time.Minute), Object: ref("ConfigMap", "web/sizes"), Field: event.FieldEdited, Manager: "helm"}}
@@ -76,7 +76,7 @@ func (*shelf) AddChanges(_ context.Context, now time.Time, rows []*event.Service
 	}
 }
 
-func (*shelf) Pods(_ context.Context, _ string, object event.Ref) ([]pod.Pod, error) {
+func (*fakeInventory) Pods(_ context.Context, _ string, object event.Ref) ([]pod.Pod, error) {
 	pods := []pod.Pod{
 		{Namespace: "shop", Name: "checkout-new", Status: "CrashLoopBackOff", Restarts: 4, Containers: []pod.Container{{Name: "app", Crashed: true}, {Name: "proxy"}}},
 		{Namespace: "shop", Name: "checkout-old", Status: "Running", Health: pod.Ready, Containers: []pod.Container{{Name: "app"}}},
@@ -175,7 +175,7 @@ func TestFromAFindingToItsPodsAndTheCrashedRunsLog(t *testing.T) {
 			}
 			return "the first line\n" + strings.Repeat("filler\n", pod.LogLines) + fmt.Sprintf("\x1b[31mpanic\x1b[0m\a in %s previous=%t\n", r.Container, r.Previous), nil
 		}
-		s.start(Options{Inventory: &shelf{}, Logs: logs}, append(healthy("eu-1"), opened(badRollout("eu-1")))...)
+		s.start(Options{Inventory: &fakeInventory{}, Logs: logs}, append(healthy("eu-1"), opened(badRollout("eu-1")))...)
 		s.sees("l logs", "P pods")
 		s.press("l")
 		s.sees("checkout-new · eu-1 · app · previous run", "panic* in app previous=true")
@@ -197,7 +197,7 @@ func TestFromAFindingToItsPodsAndTheCrashedRunsLog(t *testing.T) {
 
 func TestAnyServiceIsFoundAndComparedAcrossClusters(t *testing.T) {
 	story(t, func(s *stage) {
-		inventory := &shelf{}
+		inventory := &fakeInventory{}
 		s.start(Options{Inventory: inventory}, append(healthy("eu-1", "eu-2", "us-1"), opened(badRollout("eu-1")), opened(badRollout("eu-2")))...)
 		s.press("S")
 		s.fits()
@@ -225,7 +225,7 @@ func TestAnyServiceIsFoundAndComparedAcrossClusters(t *testing.T) {
 
 func TestAWorkloadWithNoServiceIsFoundAndItsPathLeadsOn(t *testing.T) {
 	story(t, func(s *stage) {
-		s.start(Options{Inventory: &shelf{}}, append(healthy("us-1"), opened(badRollout("us-1")))...)
+		s.start(Options{Inventory: &fakeInventory{}}, append(healthy("us-1"), opened(badRollout("us-1")))...)
 		for _, presses := range []string{": w o r k e r enter", "esc / w o r k enter enter"} {
 			s.press(presses)
 			s.fits()
@@ -245,7 +245,7 @@ func TestTheFleetsChangesAreListedFilteredAndReachFurtherBack(t *testing.T) {
 		changes := func(_ context.Context, since time.Time) event.Changelog {
 			return event.Changelog{Changes: slices.DeleteFunc([]event.Change{rollout, cordon}, func(c event.Change) bool { return c.Time.Before(since) }), Unread: []string{"ReplicaSets in eu-1"}}
 		}
-		s.start(Options{Changes: changes, Inventory: &shelf{}}, append(healthy("eu-1"), cluster(event.Cluster{Context: "us-1", State: event.Unreachable}))...)
+		s.start(Options{Changes: changes, Inventory: &fakeInventory{}}, append(healthy("eu-1"), cluster(event.Cluster{Context: "us-1", State: event.Unreachable}))...)
 		s.press("C")
 		s.fits()
 		s.sees("▌37s eu-1 shop/checkout rolled out, v2.41.0 → v2.42.0", "argocd", "Not read: us-1", "Not read: ReplicaSets in eu-1")

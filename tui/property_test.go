@@ -25,7 +25,7 @@ func TestAnyKeysKeepTheFrameWholeAndTheHeadlinesTrue(t *testing.T) {
 				random := rand.New(rand.NewSource(seed))
 				findings := append(zoneLoss(), rolledOut("us-1"), rolledOut("us-2"), lateService("us-2", "web/front"), wrongZone("us-2"))
 				slices.SortFunc(findings, func(a, b *event.Finding) int { return strings.Compare(a.ID, b.ID) })
-				s.start(Options{Planner: &fakePlanner{}, Inventory: &shelf{},
+				s.start(Options{Planner: &fakePlanner{}, Inventory: &fakeInventory{},
 					Logs: func(context.Context, string, pod.LogRequest) (string, error) {
 						return strings.Repeat("a line\n", 60), nil
 					},

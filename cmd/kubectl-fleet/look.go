@@ -222,7 +222,6 @@ func (a *app) printStatus(look query.Look, err error) error {
 // printable is the outcome of a look.
 type printable interface {
 	WriteJSON(io.Writer) error
-	WriteYAML(io.Writer) error
 	WriteText(io.Writer, status.Style) error
 	ExitCode() int
 }
@@ -236,7 +235,7 @@ func (a *app) print(s printable, err error) error {
 	case "json":
 		err = s.WriteJSON(a.Out)
 	case "yaml":
-		err = s.WriteYAML(a.Out)
+		err = status.WriteYAML(a.Out, s.WriteJSON)
 	default:
 		err = s.WriteText(a.Out, a.textStyle())
 	}

@@ -74,7 +74,7 @@ func (p *Problem) rise() int {
 	if p.openings[0].severity != event.Info {
 		return -1
 	}
-	return slices.IndexFunc(p.steps, func(g glimpse) bool { return g.severity != event.Info })
+	return slices.IndexFunc(p.steps, func(g reading) bool { return g.severity != event.Info })
 }
 
 func (p *Problem) troubleStart() time.Time {

@@ -5,9 +5,14 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"time"
 
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/safe"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
@@ -19,28 +24,11 @@ const (
 
 // chart is one cluster's timeline. Horizontal positions are percentages.
 type chart struct {
-	Name, Verdict string
-	Severity      event.Severity
-	Height        int
-	Lanes         []lane
-	Gaps, Marks   []shape
-}
-
-type lane struct {
-	Label  string
-	Top    int
-	Shapes []shape
-}
-
-type shape struct {
-	Left, Width  float64
-	Top, Height  int
-	Style, Title string
-}
-
-type tick struct {
-	Left  float64
-	Label string
+	context string
+	// severity is the worst above info, or empty.
+	severity event.Severity
+	gaps     []*Gap
+	problems []*Problem
 }
 
 // fraction is how far into the report a time is, from 0 to 1.
@@ -50,74 +38,75 @@ func (r *Report) fraction(at time.Time) float64 {
 
 func (r *Report) percent(at time.Time) float64 { return math.Round(r.fraction(at)*1e4) / 100 }
 
-func (r *Report) shape(p period, style, title string) shape {
-	const thinnest = 0.25
-	width := max(thinnest, math.Round((r.percent(p.until)-r.percent(p.from))*100)/100)
-	return shape{Left: min(r.percent(p.from), 100-width), Width: width, Style: style,
-		Title: fmt.Sprintf("%s to %s: %s", r.clock(p.from), r.clock(p.until), title)}
-}
-
 // charts puts the clusters that had it worst first.
-func (r *Report) charts() []chart {
-	problems := map[string][]*Problem{}
-	for _, p := range r.problems {
-		problems[p.Finding.Context] = append(problems[p.Finding.Context], p)
-	}
-	var charts []chart
+func (r *Report) charts() (charts []*chart) {
+	byContext := map[string]*chart{}
 	for _, cluster := range r.Clusters {
-		charts = append(charts, r.chart(cluster.Context, problems[cluster.Context]))
+		c := &chart{context: cluster.Context, gaps: without(r.Gaps, func(gap *Gap) bool { return gap.Context != cluster.Context })}
+		byContext[c.context], charts = c, append(charts, c)
 	}
-	slices.SortStableFunc(charts, func(a, b chart) int {
-		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(min(1, len(b.Gaps)), min(1, len(a.Gaps))))
+	for _, p := range r.problems {
+		c := byContext[p.Finding.Context]
+		if c.problems = append(c.problems, p); p.Finding.Severity.Rank() > max(c.severity.Rank(), event.Info.Rank()) {
+			c.severity = p.Finding.Severity
+		}
+	}
+	slices.SortStableFunc(charts, func(a, b *chart) int {
+		return cmp.Or(cmp.Compare(b.severity.Rank(), a.severity.Rank()), cmp.Compare(min(1, len(b.gaps)), min(1, len(a.gaps))))
 	})
 	return charts
 }
 
-func (r *Report) chart(context string, problems []*Problem) chart {
-	c := chart{Name: r.name(context), Verdict: "quiet"}
-	for _, gap := range r.Gaps {
-		if style := "gap"; gap.Context == context {
-			if gap.Resource != "" {
-				style = "partial"
-			}
-			c.Gaps, c.Verdict = append(c.Gaps, r.shape(period{gap.From, gap.Until}, style, gap.describe())), "not fully observed"
-		}
-	}
-	for _, p := range problems {
-		if p.Finding.Severity.Rank() > max(c.Severity.Rank(), event.Info.Rank()) {
-			c.Severity, c.Verdict = p.Finding.Severity, string(p.Finding.Severity)
-		}
+func (r *Report) htmlChart(c *chart, grid g.Node) g.Node {
+	var lanes, gaps, marks g.Group
+	addLane := func(label string, bars g.Group) {
+		lanes = append(lanes, g.El("g", g.Attr("transform", fmt.Sprintf("translate(0 %d)", len(lanes)*laneHeight)),
+			g.El("text", h.Class("lane"), svgPixels("x", -8), svgPixels("y", 15), htmlText(label)), bars))
 	}
 	for _, pane := range event.Panes {
-		if shapes := r.paneShapes(pane, problems); len(shapes) > 0 {
-			c.Lanes = append(c.Lanes, lane{Label: string(pane), Shapes: shapes})
+		if bars := r.paneBars(pane, c.problems); len(bars) > 0 {
+			addLane(string(pane), bars)
 		}
 	}
-	if lag := r.lagCharts[context]; lag != nil {
-		c.Lanes = append(c.Lanes, lane{Label: "lag p99", Shapes: lagShapes(lag)})
+	if lag := r.lagCharts[c.context]; lag != nil {
+		addLane("lag p99", lagBars(lag))
 	}
-	for i := range c.Lanes {
-		c.Lanes[i].Top = i * laneHeight
+	height, verdict := max(1, len(lanes))*laneHeight, "quiet"
+	for _, gap := range c.gaps {
+		style, extent := "gap", svgPercent("height", 100)
+		if gap.Resource != "" {
+			style, extent = "partial", svgPixels("height", 3)
+		}
+		gaps, verdict = append(gaps, r.svgPeriod(period{gap.From, gap.Until}, style, gap.describe(), extent)), "not fully observed"
 	}
-	c.Height = max(1, len(c.Lanes)) * laneHeight
 	for _, a := range r.Actions {
-		if a.Context == context {
-			c.Marks = append(c.Marks, shape{Left: r.percent(a.Started), Style: "action", Title: r.clock(a.Started) + ": " + a.Name + " " + a.Object.Title()})
+		if a.Context == c.context {
+			title := h.TitleEl(htmlText(r.clock(a.Started) + ": " + a.Name + " " + a.Object.Title()))
+			marks = append(marks, svgUpright("action", r.percent(a.Started), svgPixels("y1", -3), svgPixels("y2", height), title))
 		}
 	}
-	return c
+	name, verdict := r.name(c.context), cmp.Or(string(c.severity), verdict)
+	return h.Figure(
+		h.FigCaption(h.B(htmlText(name)), g.Text(" "), h.Span(htmlClass(cmp.Or(string(c.severity), "dim")), htmlText(verdict))),
+		svgImage(height, "Timeline of "+name+": "+verdict, grid, htmlLines(lanes, func(lane g.Node) g.Node { return lane }), gaps, marks))
+}
+
+func (r *Report) svgPeriod(p period, style, title string, extent ...g.Node) g.Node {
+	const thinnest = 0.25
+	width := max(thinnest, math.Round((r.percent(p.until)-r.percent(p.from))*100)/100)
+	return svgBar(min(r.percent(p.from), 100-width), width, style, fmt.Sprintf("%s to %s: %s", r.clock(p.from), r.clock(p.until), title), extent...)
 }
 
 // stretch is a time during which a problem had one severity.
 type stretch struct {
 	period
-	glimpse
+	reading
 	problem *Problem
 }
 
 // stretchesOf cuts p's periods wherever it changed, and keeps what is within the report's times.
 func (r *Report) stretchesOf(p *Problem) (stretches []stretch) {
-	add := func(lasted period, g glimpse) {
+	add := func(lasted period, g reading) {
 		if clipped, inside := r.clip(lasted); inside {
 			stretches = append(stretches, stretch{clipped, g, p})
 		}
@@ -133,9 +122,9 @@ func (r *Report) stretchesOf(p *Problem) (stretches []stretch) {
 	return stretches
 }
 
-// paneShapes draws the worse over the milder, and what is new over what was already wrong, which
-// is pale. Problems that touch, or nearly, are one shape.
-func (r *Report) paneShapes(pane event.Pane, problems []*Problem) (shapes []shape) {
+// paneBars draws the worse over the milder, and what is new over what was already wrong, which
+// is pale. Problems that touch, or nearly, are one bar.
+func (r *Report) paneBars(pane event.Pane, problems []*Problem) (bars g.Group) {
 	byStyle := map[string][]stretch{}
 	for _, p := range without(problems, func(p *Problem) bool { return p.Finding.Pane != pane }) {
 		for _, s := range r.stretchesOf(p) {
@@ -158,19 +147,17 @@ func (r *Report) paneShapes(pane event.Pane, problems []*Problem) (shapes []shap
 			if n > 1 {
 				title += fmt.Sprintf(", and %d more", n-1)
 			}
-			s, rank := r.shape(joined, style, title), all[0].severity.Rank()
-			s.Top, s.Height = 7-rank, 8+2*rank
-			shapes, all = append(shapes, s), all[n:]
+			rank := all[0].severity.Rank()
+			bars, all = append(bars, r.svgPeriod(joined, style, title, svgPixels("y", 7-rank), svgPixels("height", 8+2*rank))), all[n:]
 		}
 	}
-	return shapes
+	return bars
 }
 
-// lagShapes share one logarithmic scale, from 10 ms to 100 s, so that clusters can be compared.
-func lagShapes(lag *lagChart) []shape {
+// lagBars share one logarithmic scale, from 10 ms to 100 s, so that clusters can be compared.
+func lagBars(lag *lagChart) (bars g.Group) {
 	const decades, floor = 4, 10 * time.Millisecond
 	percent := func(columns int) float64 { return math.Round(float64(columns)*1e4/lagColumns) / 100 }
-	var shapes []shape
 	for from, to := 0, 0; from < lagColumns; from = to {
 		p99 := lag.p99[from]
 		for to < lagColumns && lag.p99[to] == p99 {
@@ -178,14 +165,15 @@ func lagShapes(lag *lagChart) []shape {
 		}
 		if p99 > 0 {
 			height := min(lagHeight, 1+int(lagHeight*math.Log10(float64(p99)/float64(floor))/decades))
-			shapes = append(shapes, shape{percent(from), percent(to - from), laneHeight - 2 - height, height, "lag", "p99 up to " + words.Elapsed(p99)})
+			bars = append(bars, svgBar(percent(from), percent(to-from), "lag", "p99 up to "+words.Elapsed(p99),
+				svgPixels("y", laneHeight-2-height), svgPixels("height", height)))
 		}
 	}
-	return shapes
+	return bars
 }
 
-// ticks returns round times for the axis.
-func (r *Report) ticks() []tick {
+// axis returns the labels of some round times, and their lines across a chart.
+func (r *Report) axis() (labels, grid g.Group) {
 	const most, day = 8, 24 * time.Hour
 	span := r.Until.Sub(r.From)
 	step := (span / most).Truncate(day) + day
@@ -201,9 +189,49 @@ func (r *Report) ticks() []tick {
 	} else if span > day {
 		layout = "2 Jan 15:04"
 	}
-	var ticks []tick
-	for at := r.From.Add(step - 1).Truncate(step); !at.After(r.Until) && len(ticks) <= most; at = at.Add(step) {
-		ticks = append(ticks, tick{r.percent(at), at.Format(layout)})
+	for at := r.From.Add(step - 1).Truncate(step); !at.After(r.Until) && len(grid) <= most; at = at.Add(step) {
+		labels = append(labels, g.El("text", svgPercent("x", r.percent(at)), svgPixels("y", 14), htmlText(at.Format(layout))))
+		grid = append(grid, svgUpright("grid", r.percent(at), svgPercent("y2", 100)))
 	}
-	return ticks
+	return labels, grid
+}
+
+const chartLegend = `<p class="legend dim">
+  <span><i class="critical"></i>critical</span><span><i class="warning"></i>warning</span><span><i class="info"></i>info</span>
+  <span><i class="critical old"></i>already wrong</span>
+  <span><i class="lag"></i>lag, 10 ms to 100 s</span><span><i class="gap"></i>not observed</span><span><i class="partial"></i>partly observed</span>
+  <span><i class="action"></i>action</span><span><i class="note"></i>note</span>
+</p>
+<svg class="patterns" aria-hidden="true"><defs>
+  <pattern id="hatch" width="6" height="6" patternUnits="userSpaceOnUse" patternTransform="rotate(45)"><rect class="veil" width="6" height="6"/><rect width="2" height="6"/></pattern>
+</defs></svg>`
+
+func svgPercent(name string, value float64) g.Node {
+	return g.Attr(name, strconv.FormatFloat(value, 'f', -1, 64)+"%")
+}
+
+func svgPixels(name string, value int) g.Node { return g.Attr(name, strconv.Itoa(value)) }
+
+func svgImage(height int, label string, children ...g.Node) g.Node {
+	return h.SVG(svgPixels("height", height), h.Role("img"), h.Aria("label", safe.Text(label)), g.Group(children))
+}
+
+func svgBar(left, width float64, style, title string, extent ...g.Node) g.Node {
+	return g.El("rect", htmlClass(style), svgPercent("x", left), svgPercent("width", width), g.Group(extent), h.TitleEl(htmlText(title)))
+}
+
+func svgUpright(class string, left float64, rest ...g.Node) g.Node {
+	return g.El("line", h.Class(class), svgPercent("x1", left), svgPercent("x2", left), g.Group(rest))
+}
+
+func (r *Report) htmlCharts() g.Node {
+	axis, grid := r.axis()
+	for _, note := range r.Notes {
+		axis = append(axis, g.El("circle", h.Class("note"), svgPercent("cx", r.percent(note.Time)), svgPixels("cy", 26), g.Attr("r", "4.5"),
+			h.TitleEl(htmlText(r.clock(note.Time)+": "+r.freeText(note.Text)))))
+	}
+	return h.Section(h.ID("clusters"), h.H2(g.Text("Clusters over time")), g.Raw(chartLegend),
+		h.Div(h.Class("scroll"), h.Div(h.Class("charts"),
+			h.Div(h.Class("axis"), svgImage(34, "Time, with the notes", axis)),
+			htmlLines(r.charts(), func(c *chart) g.Node { return r.htmlChart(c, grid) }))))
 }

@@ -61,7 +61,7 @@ func (r *Report) htmlTiles(sections []section) g.Node {
 		{begun, "Incidents", "incidents", "critical"},
 		{earlier, "Already wrong", "already-wrong", "warning"},
 		{len(r.impacts()), "Down or degraded", "impact", "warning"},
-		{len(r.deeds(slices.Concat(r.Incidents, r.AlreadyWrong), r.Actions)), "Actions", "actions", "action"},
+		{len(r.interventions(slices.Concat(r.Incidents, r.AlreadyWrong), r.Actions)), "Actions", "actions", "action"},
 		{r.pressing(), "Still open", "still-open", "critical"},
 		{len(r.groupedGaps()) + len(r.Damage), "Gaps", "gaps", "gap"},
 	}, func(t tile) g.Node {

@@ -20,7 +20,7 @@ type Impact struct {
 	Unobserved Seconds `json:"unobservedSeconds,omitempty"`
 	Recovered  bool    `json:"recovered"`
 
-	toll string
+	told board.Impact
 }
 
 func (b *builder) impactOf(i *Incident) []Impact {
@@ -35,7 +35,7 @@ func (b *builder) impactOf(i *Incident) []Impact {
 	rows := []Impact{}
 	for _, row := range i.told.Impact() {
 		blind := min(shared(union(periods[key{row.Context, row.Object.Kind, row.Object.Path()}]), b.blind[row.Context]), row.DownFor+row.DegradedFor)
-		rows = append(rows, Impact{row.Impact, seconds(row.DownFor), seconds(row.DegradedFor), row.AtLeast, seconds(blind), row.Recovered, row.Toll()})
+		rows = append(rows, Impact{row.Impact, seconds(row.DownFor), seconds(row.DegradedFor), row.AtLeast, seconds(blind), row.Recovered, row})
 	}
 	return rows
 }
@@ -63,7 +63,7 @@ func (r *Report) remarks(row Impact) string {
 }
 
 func (r *Report) impactLine(row Impact) string {
-	return words.Join("; ", fmt.Sprintf("%s in %s: %s", row.Object.Path(), r.name(row.Context), row.toll), r.remarks(row))
+	return words.Join("; ", fmt.Sprintf("%s in %s: %s", row.Object.Path(), r.name(row.Context), row.told.Toll()), r.remarks(row))
 }
 
 func (r *Report) impacts() (rows []Impact) {
@@ -78,21 +78,17 @@ func (r *Report) impactSection() section {
 		Intro:   "Down is when no pod served, or traffic went only to dead nodes. Degraded is when some served, and fewer than were wanted.",
 		Columns: []string{"Service or workload", "Cluster", "Down", "Degraded", "At worst", "Remarks"}}
 	for _, row := range r.impacts() {
-		lasted := func(state event.ImpactState, time Seconds) cell {
-			style := map[event.ImpactState]string{event.Down: "critical", event.Degraded: "warning"}[state]
-			switch {
-			case time < seconds(board.Moment) && state != row.State:
-				return cell{}
-			case row.AtLeast:
-				return cell{"at least " + time.String(), style}
+		lasted := func(state event.ImpactState, style string) cell {
+			if text := row.told.Lasted(state); text != "" {
+				return cell{text, style}
 			}
-			return cell{time.String(), style}
+			return cell{}
 		}
 		worst := string(row.State)
 		if row.Desired > 0 {
 			worst = fmt.Sprintf("%d of %d", row.Ready, row.Desired)
 		}
-		s.Rows = append(s.Rows, []cell{{row.Object.Path(), "name"}, r.clusterCell(row.Context), lasted(event.Down, row.Down), lasted(event.Degraded, row.Degraded),
+		s.Rows = append(s.Rows, []cell{{row.Object.Path(), "name"}, r.clusterCell(row.Context), lasted(event.Down, "critical"), lasted(event.Degraded, "warning"),
 			{worst, "time"}, {Text: r.remarks(row)}})
 	}
 	return s
@@ -111,4 +107,71 @@ func (r *Report) impactSentence() string {
 		return cmp.Or(cmp.Compare(x.State, y.State), cmp.Compare(x.Down, y.Down), cmp.Compare(x.Degraded, y.Degraded))
 	})
 	return words.Agree(len(rows), "Impact: ", "The worst impact: ") + r.impactLine(longest) + "."
+}
+
+func isService(kind string) bool {
+	return kind == "Service" || kind == "ServiceExport" || kind == "ServiceImport"
+}
+
+func (r *Report) servicesOf(all []*Problem) []Service {
+	services := []Service{}
+	type key struct{ context, namespace, name string }
+	problems := map[key][]*Problem{}
+	for _, p := range all {
+		if f := p.Finding; isService(f.Object.Kind) && f.Severity.Rank() >= event.Warning.Rank() {
+			service := key{f.Context, f.Object.Namespace, f.Object.Name}
+			problems[service] = append(problems[service], p)
+		}
+	}
+	unobserved := r.unobserved()
+	for service, found := range problems {
+		s := Service{Context: service.context, Namespace: service.namespace, Name: service.name}
+		if exposed := r.expose(&s, found); len(exposed) > 0 {
+			s.From, s.Exposed, s.Unobserved = exposed[0].from, seconds(length(exposed)), seconds(shared(exposed, unobserved[s.Context]))
+			services = append(services, s)
+		}
+	}
+	slices.SortFunc(services, func(x, y Service) int {
+		return cmp.Or(cmp.Compare(y.Severity.Rank(), x.Severity.Rank()), cmp.Compare(y.Exposed, x.Exposed),
+			cmp.Compare(x.Context, y.Context), cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Name, y.Name))
+	})
+	return services
+}
+
+// expose sums up a Service's problems in s, and returns when it had any.
+func (r *Report) expose(s *Service, problems []*Problem) []period {
+	var periods []period
+	for _, p := range problems {
+		periods = append(periods, r.periodsOf(p)...)
+		if p.Finding.Severity.Rank() > s.Severity.Rank() {
+			s.Severity = p.Finding.Severity
+		}
+		if !slices.Contains(s.Reasons, p.Finding.Reason) {
+			s.Reasons = append(s.Reasons, p.Finding.Reason)
+		}
+		s.AlreadyWrong, s.StillExposed = s.AlreadyWrong || p.AlreadyWrong, s.StillExposed || p.Ended.IsZero()
+	}
+	return union(periods)
+}
+
+// periodsOf returns when p was open, within the report's times.
+func (r *Report) periodsOf(p *Problem) []period {
+	var periods []period
+	for _, lasted := range p.periods {
+		if clipped, inside := r.clip(lasted); inside {
+			periods = append(periods, clipped)
+		}
+	}
+	return periods
+}
+
+func (s Service) exposure() string {
+	text := s.Exposed.String()
+	if s.StillExposed {
+		text += " so far"
+	}
+	if s.Unobserved > 0 {
+		text += " (" + s.Unobserved.String() + " not observed)"
+	}
+	return text
 }

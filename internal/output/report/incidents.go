@@ -12,6 +12,12 @@ import (
 // justBefore is how long before a recording something may have begun, and be what it was started for.
 const justBefore = time.Hour
 
+// marked reads the tier that a finding was given when it was taken in.
+var marked = board.Triage{
+	Muted:   func(f *event.Finding, _ time.Time) bool { return f.Muted },
+	Chronic: func(f *event.Finding, _ time.Time) bool { return f.Chronic },
+}
+
 // finishProblems puts each problem in the incident that the board made of it.
 func (b *builder) finishProblems() {
 	incidents := b.gather()
@@ -19,13 +25,16 @@ func (b *builder) finishProblems() {
 		return p.fleeting || b.selection.incident != nil && !slices.Contains(incidents, p.incident)
 	})
 	b.linkCauses()
+	var counts board.Counts
 	for _, p := range b.problems {
-		b.Summary.count(p.Finding)
+		counts.Add(marked.Tier(p.Finding), p.Finding.Severity)
 		if p.Ended.IsZero() && !p.repeat {
 			b.StillOpen = append(b.StillOpen, Problem{Finding: p.latest, Span: p.Span, Noticed: p.Noticed, Times: p.Times})
 		}
 		slices.SortFunc(p.Effects, func(x, y *Problem) int { return board.Compare(x.Finding, y.Finding) })
 	}
+	b.Summary = Summary{Critical: counts.Of(board.Recent, event.Critical), Warning: counts.Of(board.Recent, event.Warning), Info: counts.Of(board.Recent, event.Info),
+		Chronic: counts.In(board.Chronic), Muted: counts.In(board.Muted)}
 	for _, incident := range incidents {
 		b.addIncident(incident)
 	}
@@ -51,26 +60,10 @@ func (r *Report) compareWeight(x, y *Incident) int {
 	return cmp.Or(cmp.Compare(staleness(x), staleness(y)), cmp.Compare(y.Severity.Rank(), x.Severity.Rank()))
 }
 
-func (s *Summary) count(f *event.Finding) {
-	switch {
-	case f.Muted:
-		s.Muted++
-	case f.Chronic:
-		s.Chronic++
-	case f.Severity == event.Critical:
-		s.Critical++
-	case f.Severity == event.Warning:
-		s.Warning++
-	default:
-		s.Info++
-	}
-}
-
 // gather gives each of the board's incidents its problems. A problem that was in two belongs to the first.
 func (b *builder) gather() (incidents []*Incident) {
-	triage := board.Triage{Now: b.Until,
-		Muted:   func(f *event.Finding, _ time.Time) bool { return f.Muted },
-		Chronic: func(f *event.Finding, _ time.Time) bool { return f.Chronic }}
+	triage := marked
+	triage.Now = b.Until
 	for _, told := range triage.History(b.board) {
 		i, worst := &Incident{ID: told.ID, told: told}, map[string]*event.Finding{}
 		for _, f := range told.Findings() {
@@ -124,7 +117,7 @@ func noticedBy(occurrences []*Problem, at time.Time) int {
 func (b *builder) repeat(p *Problem, i *Incident) *Problem {
 	began := i.told.Stays()[0].From
 	rest := &Problem{Finding: i.told.Root, Span: Span{Began: began, Ended: p.Ended, EndUnobserved: p.EndUnobserved}, Noticed: began, latest: p.latest,
-		periods: []period{{began, p.Ended}}, openings: []glimpse{glimpseOf(began, i.told.Root)}, changes: i.told.Root.Changes, incident: i, repeat: true}
+		periods: []period{{began, p.Ended}}, openings: []reading{readingOf(began, i.told.Root)}, changes: i.told.Root.Changes, incident: i, repeat: true}
 	b.problems = append(b.problems, rest)
 	return rest
 }

@@ -87,35 +87,35 @@ func (p *Problem) concerns(context string, written event.Ref, at time.Time) bool
 		slices.ContainsFunc(p.changes, func(c event.Change) bool { return target(c.Object) })
 }
 
-// deed is an action, or an edit that somebody made by other means while an incident was open.
-type deed struct {
+// intervention is an action, or an edit that somebody made by other means while an incident was open.
+type intervention struct {
 	at                    time.Time
 	context, what, result string
 }
 
-// deeds lists what was done about some incidents, and any other actions, in order.
-func (r *Report) deeds(incidents []*Incident, actions []*Action) (deeds []deed) {
+// interventions lists what was done about some incidents, and any other actions, in order.
+func (r *Report) interventions(incidents []*Incident, actions []*Action) (interventions []intervention) {
 	// An action shows as an edit too, soon after.
 	const echo = 10 * time.Second
 	for _, a := range actions {
-		deeds = append(deeds, deed{a.Started, a.Context, a.Name + " on " + a.Object.Title(), a.result()})
+		interventions = append(interventions, intervention{a.Started, a.Context, a.Name + " on " + a.Object.Title(), a.recovery()})
 	}
 	for _, i := range incidents {
 		for _, e := range i.edits {
 			if !e.before && !slices.ContainsFunc(actions, func(a *Action) bool {
 				return a.Context == e.context && a.Object.Namespace == e.Object.Namespace && e.Time.Sub(a.Started).Abs() < echo
 			}) {
-				deeds = append(deeds, deed{at: e.Time, context: e.context, what: e.describe()})
+				interventions = append(interventions, intervention{at: e.Time, context: e.context, what: e.describe()})
 			}
 		}
 	}
-	slices.SortStableFunc(deeds, func(x, y deed) int { return x.at.Compare(y.at) })
-	return deeds
+	slices.SortStableFunc(interventions, func(x, y intervention) int { return x.at.Compare(y.at) })
+	return interventions
 }
 
 func (r *Report) actionSection() section {
 	s := section{ID: "actions", Title: "Actions", Empty: "None was recorded.", Columns: []string{"Time (UTC)", "Cluster", "What was done", "Result"}}
-	for _, d := range r.deeds(slices.Concat(r.Incidents, r.AlreadyWrong), r.Actions) {
+	for _, d := range r.interventions(slices.Concat(r.Incidents, r.AlreadyWrong), r.Actions) {
 		s.Rows = append(s.Rows, []cell{{r.clock(d.at), "time"}, r.clusterCell(d.context), {Text: d.what}, {Text: d.result}})
 	}
 	for _, a := range r.Actions {

@@ -132,14 +132,14 @@ func (p *Problem) update(at time.Time, f *event.Finding) {
 
 // remember keeps what the timeline needs of this version of the finding.
 func (p *Problem) remember(at time.Time, f *event.Finding) {
-	known := func(g glimpse) bool { return g.cause == f.Cause }
+	known := func(g reading) bool { return g.cause == f.Cause }
 	if len(p.openings) < len(p.periods) {
-		p.openings = append(p.openings, glimpseOf(at, f))
+		p.openings = append(p.openings, readingOf(at, f))
 	} else {
 		last := p.lastLasting(at, f)
 		if f.Severity != last.severity || f.Severity != event.Info &&
 			(f.Since.After(p.latest.Since) || !slices.ContainsFunc(p.openings, known) && !slices.ContainsFunc(p.steps, known)) {
-			p.steps = append(p.steps, glimpseOf(at, f))
+			p.steps = append(p.steps, readingOf(at, f))
 		}
 	}
 	for _, change := range f.Changes {
@@ -153,8 +153,8 @@ func (p *Problem) remember(at time.Time, f *event.Finding) {
 	}
 }
 
-// lastLasting is the latest glimpse, after taking back a step that f ends within a moment. f is nil when the problem ends.
-func (p *Problem) lastLasting(at time.Time, f *event.Finding) glimpse {
+// lastLasting is the latest reading, after taking back a step that f ends within a moment. f is nil when the problem ends.
+func (p *Problem) lastLasting(at time.Time, f *event.Finding) reading {
 	opening := p.openings[len(p.openings)-1]
 	for n := len(p.steps) - 1; n >= 0 && !p.steps[n].at.Before(opening.at); n-- {
 		step := p.steps[n]
@@ -167,9 +167,9 @@ func (p *Problem) lastLasting(at time.Time, f *event.Finding) glimpse {
 }
 
 // stepsIn returns the steps within one of p's periods.
-func (p *Problem) stepsIn(n int) []glimpse {
-	from := func(at time.Time) []glimpse {
-		i, _ := slices.BinarySearchFunc(p.steps, at, func(g glimpse, at time.Time) int { return g.at.Compare(at) })
+func (p *Problem) stepsIn(n int) []reading {
+	from := func(at time.Time) []reading {
+		i, _ := slices.BinarySearchFunc(p.steps, at, func(g reading, at time.Time) int { return g.at.Compare(at) })
 		return p.steps[i:]
 	}
 	steps := from(p.openings[n].at)

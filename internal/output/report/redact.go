@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
@@ -18,7 +19,6 @@ var (
 	plainActions  = []string{event.PinZone, event.Rollback, event.ReExport, event.Undo}
 	plainOutcomes = []event.Outcome{event.Applied, event.Recovered, event.Unrecovered, event.Failed}
 	plainStates   = []event.State{event.Connecting, event.Live, event.Partial, event.Stale, event.Unreachable, event.LoginNeeded, event.Removed}
-	plainFields   = event.Fields
 	// causeWord is the form of our words for causes. No Kubernetes name has it.
 	causeWord = regexp.MustCompile(`^([A-Z][A-Za-z0-9]*)?$`)
 )
@@ -139,7 +139,7 @@ func (r *redactor) finding(f *event.Finding) *event.Finding {
 			Outlook: plain(r, loss.Outlook, []event.Outlook{event.Recovers, event.Stuck, event.OutlookUnknown})}
 	}
 	for _, c := range f.Changes {
-		out.Changes = append(out.Changes, event.Change{Time: c.Time, Object: r.ref(c.Object), Field: plain(r, c.Field, plainFields),
+		out.Changes = append(out.Changes, event.Change{Time: c.Time, Object: r.ref(c.Object), Field: plain(r, c.Field, event.Fields),
 			Before: r.alias("value", c.Before), After: r.alias("value", c.After)})
 	}
 	for _, action := range f.Actions {
@@ -170,4 +170,15 @@ func briefOf(f *event.Finding) string {
 		return inWords(f.Reason)
 	}
 	return inWords(f.Reason) + " (" + strings.Join(details, ", ") + ")"
+}
+
+func inWords(reason event.Reason) string {
+	var text strings.Builder
+	for i, letter := range reason {
+		if i > 0 && unicode.IsUpper(letter) {
+			text.WriteByte(' ')
+		}
+		text.WriteRune(unicode.ToLower(letter))
+	}
+	return text.String()
 }

@@ -118,8 +118,8 @@ type Problem struct {
 	// fleeting is set when it lasted only a moment, and repeat when it is the later part of another problem.
 	fleeting, repeat bool
 	periods          []period
-	// openings has one glimpse for each period, and steps one for each new severity or cause.
-	openings, steps []glimpse
+	// openings has one reading for each period, and steps one for each new severity or cause.
+	openings, steps []reading
 	changes         []event.Change
 	offered         []string
 	causeID         string

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
@@ -44,7 +45,7 @@ func (r *Report) story(i *Incident) story {
 	entry.add("Cause", words.Join(". ", words.Join(": ", string(f.Cause), subject(f)), f.Summary))
 	entry.add("Observed", f.Evidence...)
 	entry.add("Inferred", f.Inferred...)
-	entry.addOr("Impact", r.impact(i), "No Service or workload was seen to be down or degraded.")
+	entry.addOr("Impact", words.Each(i.Impact, r.impactLine), "No Service or workload was seen to be down or degraded.")
 	if len(i.HealthyIn) > 0 {
 		entry.add("Healthy throughout", words.List(r.names(i.HealthyIn)))
 	}
@@ -83,13 +84,7 @@ func (s *story) addOr(label string, lines []string, otherwise string) {
 	s.add(label, lines...)
 }
 
-func (r *Report) names(contexts []string) []string {
-	names := make([]string, len(contexts))
-	for i, context := range contexts {
-		names[i] = r.name(context)
-	}
-	return names
-}
+func (r *Report) names(contexts []string) []string { return words.Each(contexts, r.name) }
 
 func (r *Report) edits(i *Incident) (lines []string) {
 	for _, e := range i.edits {
@@ -102,7 +97,7 @@ func (r *Report) edits(i *Incident) (lines []string) {
 
 // firstSymptom is the first thing above info that was noticed, as it read then.
 func (r *Report) firstSymptom(i *Incident) string {
-	var first glimpse
+	var first reading
 	var of *Problem
 	for _, p := range i.problems {
 		for _, g := range slices.Concat(p.openings, p.steps) {
@@ -121,18 +116,11 @@ func (r *Report) firstSymptom(i *Incident) string {
 	return fmt.Sprintf("%s in %s: %s", when, r.name(of.Finding.Context), first.describe(of))
 }
 
-func (r *Report) impact(i *Incident) (lines []string) {
-	for _, row := range i.Impact {
-		lines = append(lines, r.impactLine(row))
-	}
-	return lines
-}
-
 func (r *Report) done(i *Incident) (lines []string) {
 	actions := slices.DeleteFunc(slices.Clone(r.Actions), func(a *Action) bool {
 		return !slices.ContainsFunc(i.problems, func(p *Problem) bool { return p.concerns(a.Context, a.Object, a.Started) })
 	})
-	for _, d := range r.deeds([]*Incident{i}, actions) {
+	for _, d := range r.interventions([]*Incident{i}, actions) {
 		lines = append(lines, words.Join("; ", fmt.Sprintf("%s in %s: %s", r.clock(d.at), r.name(d.context), d.what), d.result))
 	}
 	return lines
@@ -193,3 +181,44 @@ func (r *Report) when(p *Problem) string {
 	}
 	return onset + ", " + ending
 }
+
+// clock leaves out the date when it is that of the whole report.
+func (r *Report) clock(t time.Time) string {
+	day := t.UTC().Format(time.DateOnly)
+	if day == r.From.Format(time.DateOnly) && day == r.Until.Format(time.DateOnly) {
+		return t.UTC().Format(time.TimeOnly)
+	}
+	return t.UTC().Format(time.DateTime)
+}
+
+func subject(f *event.Finding) string { return string(f.Reason) + " on " + f.Object.Title() }
+
+func describe(f *event.Finding) string { return words.Join(": ", subject(f), f.Brief) }
+
+func (r *Report) onset(s Span) string {
+	switch {
+	case s.AlreadyWrong && !s.Began.IsZero():
+		return "began at about " + r.clock(s.Began) + ", before recording"
+	case s.AlreadyWrong:
+		return "already wrong when recording began"
+	case s.Estimated:
+		return "began at about " + r.clock(s.Began)
+	}
+	return "began at " + r.clock(s.Began)
+}
+
+func (r *Report) ending(s Span) string {
+	switch {
+	case s.Ended.IsZero():
+		return "still open at the end"
+	case s.Continued:
+		return "went on under another cause from " + r.clock(s.Ended)
+	case s.EndUnobserved:
+		return "ended unobserved before " + r.clock(s.Ended)
+	case s.Began.IsZero():
+		return "ended at " + r.clock(s.Ended)
+	}
+	return "ended at " + r.clock(s.Ended) + " after " + words.Elapsed(s.Ended.Sub(s.Began))
+}
+
+func (r *Report) course(s Span) string { return r.onset(s) + ", " + r.ending(s) }

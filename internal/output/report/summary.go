@@ -9,14 +9,8 @@ import (
 )
 
 func (r *Report) summarize() []string {
-	var sentences []string
-	for _, sentence := range []string{r.incidentSentence(), r.alreadyWrongSentence(), r.remark, r.impactSentence(), r.actionSentence(),
-		r.openSentence(), r.backgroundSentence(), r.gapSentence()} {
-		if sentence != "" {
-			sentences = append(sentences, sentence)
-		}
-	}
-	return sentences
+	return slices.DeleteFunc([]string{r.incidentSentence(), r.alreadyWrongSentence(), r.remark, r.impactSentence(), r.actionSentence(),
+		r.openSentence(), r.backgroundSentence(), r.gapSentence()}, func(sentence string) bool { return sentence == "" })
 }
 
 func (r *Report) incidentSentence() string {
@@ -53,14 +47,12 @@ func (r *Report) actionSentence() string {
 	if len(r.Actions) == 0 {
 		return ""
 	}
-	var outcomes []string
-	for _, a := range r.Actions {
-		outcomes = append(outcomes, fmt.Sprintf("%s on %s (%s)", a.Name, a.Object.Path(), a.result()))
-	}
+	outcomes := words.Each(r.Actions, func(a *Action) string { return fmt.Sprintf("%s on %s (%s)", a.Name, a.Object.Path(), a.recovery()) })
 	return words.Count(len(r.Actions), "action") + ": " + words.List(outcomes) + "."
 }
 
-func (a *Action) result() string {
+// recovery is Result with hindsight: the findings can have cleared after the action stopped waiting.
+func (a *Action) recovery() string {
 	switch {
 	case a.Outcome == event.Recovered:
 		return "recovered after " + a.TimeToRecovery.String()
@@ -93,10 +85,7 @@ func (r *Report) openSentence() string {
 }
 
 func (r *Report) gapSentence() string {
-	var names []string
-	for _, gap := range r.Gaps {
-		names = append(names, r.name(gap.Context))
-	}
+	names := r.gapNames(r.Gaps)
 	slices.Sort(names)
 	switch names = slices.Compact(names); {
 	case len(names) > 0:

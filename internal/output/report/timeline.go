@@ -11,19 +11,19 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
-// glimpse is how a finding read at one time.
-type glimpse struct {
+// reading is how a finding read at one time.
+type reading struct {
 	at       time.Time
 	severity event.Severity
 	cause    event.FindingCause
 	brief    string
 }
 
-func glimpseOf(at time.Time, f *event.Finding) glimpse {
-	return glimpse{at, f.Severity, f.Cause, f.Brief}
+func readingOf(at time.Time, f *event.Finding) reading {
+	return reading{at, f.Severity, f.Cause, f.Brief}
 }
 
-func (g glimpse) describe(p *Problem) string { return words.Join(": ", subject(p.Finding), g.brief) }
+func (g reading) describe(p *Problem) string { return words.Join(": ", subject(p.Finding), g.brief) }
 
 // tellIncident tells causes first, which is the order that entries of one time keep.
 func (b *builder) tellIncident(i *Incident) {

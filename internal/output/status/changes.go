@@ -45,9 +45,6 @@ func (c *Changes) WriteJSON(w io.Writer) error {
 	}{c.envelope(), entries, c.Unread})
 }
 
-// WriteYAML prints the same document as YAML.
-func (c *Changes) WriteYAML(w io.Writer) error { return writeYAML(w, c.WriteJSON) }
-
 // WriteText prints a row for each change, and what was not seen.
 func (c *Changes) WriteText(w io.Writer, style Style) error {
 	const mostRows = 100

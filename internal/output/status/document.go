@@ -100,9 +100,6 @@ func (s *Status) document() document {
 // WriteJSON prints the fleet/v1 document.
 func (s *Status) WriteJSON(w io.Writer) error { return writeJSON(w, s.document()) }
 
-// WriteYAML prints the same document as YAML.
-func (s *Status) WriteYAML(w io.Writer) error { return writeYAML(w, s.WriteJSON) }
-
 func writeJSON[Document any](w io.Writer, d Document) error {
 	var encoded bytes.Buffer
 	encoder := newEncoder(&encoded)
@@ -114,7 +111,8 @@ func writeJSON[Document any](w io.Writer, d Document) error {
 	return err
 }
 
-func writeYAML(w io.Writer, asJSON func(io.Writer) error) error {
+// WriteYAML prints the document that asJSON would, as YAML.
+func WriteYAML(w io.Writer, asJSON func(io.Writer) error) error {
 	var encoded bytes.Buffer
 	if err := asJSON(&encoded); err != nil {
 		return err

@@ -66,11 +66,10 @@ func changeAgo(c event.Change, now time.Time) string {
 	return c.Object.Short() + " " + c.Tell(when)
 }
 
-func (t *text) differences(comparison *event.Comparison) []string {
+func (t *text) differences(comparison *event.Comparison) (lines []string) {
 	if comparison == nil {
 		return nil
 	}
-	var lines []string
 	for _, property := range comparison.Properties {
 		var values []string
 		for _, v := range property.Values {

@@ -71,9 +71,6 @@ func (s *Services) WriteJSON(w io.Writer) error {
 	return writeJSON(w, d)
 }
 
-// WriteYAML prints the same document as YAML.
-func (s *Services) WriteYAML(w io.Writer) error { return writeYAML(w, s.WriteJSON) }
-
 // WriteText prints a table for each Service, what is wrong with it, and what was not seen.
 func (s *Services) WriteText(w io.Writer, style Style) error {
 	t := s.newText(style)

@@ -187,3 +187,24 @@ func (t *text) verdict() {
 	}
 	t.remark(sentence)
 }
+
+// text is a page about one Status.
+type text struct {
+	*Status
+	page
+	fleet []*event.Cluster
+	name  func(context string) string
+	rows  []row
+	// estimated and ageless are set once a row has such an age.
+	estimated, ageless bool
+	// news is set when something above info is neither chronic nor muted. What is chronic then keeps to its row.
+	news bool
+}
+
+func (s *Status) newText(style Style) *text {
+	t := &text{Status: s, page: page{Style: style}, fleet: s.clusters(), name: s.Settings.Name}
+	if !style.Wide {
+		t.name = s.Board.ContextNames(s.Settings.Name)
+	}
+	return t
+}

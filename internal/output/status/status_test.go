@@ -209,7 +209,7 @@ func TestDocumentKeepsItsShape(t *testing.T) {
 		"brief": "brief of data", "summary": "Summary of data.", "evidence": [], "advice": "", "actions": [], "muted": true}]}`
 	s := look(state("eu-1", event.Live), state("eu-3", event.Live), claim(event.Warning, "known"))
 	s.Undecided = map[string]string{"eu-3": "late"}
-	for _, got := range []string{printed(t, s.WriteJSON), printed(t, s.WriteYAML)} {
+	for _, got := range []string{printed(t, s.WriteJSON), printed(t, func(w io.Writer) error { return WriteYAML(w, s.WriteJSON) })} {
 		if !reflect.DeepEqual(normalized(t, got), normalized(t, strings.ReplaceAll(want, "\t", " "))) {
 			t.Errorf("got:\n%s", got)
 		}
@@ -239,7 +239,7 @@ func TestNoFormatLetsOutsideTextDriveTheTerminal(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for _, text := range []string{asText(t, s, Style{Wide: true, Width: 80}), printed(t, s.WriteJSON), printed(t, s.WriteYAML), out.String()} {
+	for _, text := range []string{asText(t, s, Style{Wide: true, Width: 80}), printed(t, s.WriteJSON), printed(t, func(w io.Writer) error { return WriteYAML(w, s.WriteJSON) }), out.String()} {
 		if !strings.Contains(text, "[2J") || strings.ContainsAny(text, "\x1b\u009b\u202e\x7f\r") {
 			t.Errorf("got %q", text)
 		}

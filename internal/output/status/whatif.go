@@ -41,9 +41,6 @@ func (w *WhatIf) WriteJSON(out io.Writer) error {
 	}{w.envelope(), append([]forecast.Scenario{}, w.Scenarios...), w.Unseen})
 }
 
-// WriteYAML prints the same document as YAML.
-func (w *WhatIf) WriteYAML(out io.Writer) error { return writeYAML(out, w.WriteJSON) }
-
 // WriteText prints each named loss in full. Of a ranking it prints what goes down, stays stuck or blocks.
 func (w *WhatIf) WriteText(out io.Writer, style Style) error {
 	t := w.newText(style)

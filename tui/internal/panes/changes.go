@@ -34,16 +34,14 @@ func (s *Scene) changesInBrief(changes []event.Change, width int) (lines []text.
 
 // ChangeTable draws a heading, and a line for each change. A narrow one leaves out the kind and the manager.
 func (s *Scene) ChangeTable(changes []event.Change, width int) []text.Line {
-	wide := func(line text.Line) text.Line {
-		if width < 110 {
-			return nil
-		}
-		return line
-	}
-	rows := [][]text.Line{{text.Faint.Of("AGO"), text.Faint.Of("CONTEXT"), wide(text.Faint.Of("KIND")), text.Faint.Of("OBJECT"), wide(text.Faint.Of("BY")), text.Faint.Of("CHANGE")}}
+	const kind, by = 2, 4
+	rows := heading("AGO", "CONTEXT", "KIND", "OBJECT", "BY", "CHANGE")
 	for _, c := range changes {
-		rows = append(rows, []text.Line{text.Soft.Of(words.Age(s.Now.Sub(c.Time))), s.Context(c.Context), wide(text.Faint.Of(c.Object.Kind)), s.path(c.Object),
-			wide(text.Soft.Of(c.Manager)), text.Plain.Of(c.Tell(""))})
+		rows = append(rows, []text.Line{text.Soft.Of(words.Age(s.Now.Sub(c.Time))), s.Context(c.Context), text.Faint.Of(c.Object.Kind), s.path(c.Object),
+			text.Soft.Of(c.Manager), text.Plain.Of(c.Tell(""))})
+	}
+	for i := 0; i < len(rows) && width < 110; i++ {
+		rows[i][kind], rows[i][by] = nil, nil
 	}
 	return text.Table(rows, width)
 }

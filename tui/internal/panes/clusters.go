@@ -118,7 +118,7 @@ func (s *Scene) LeastSeen() string {
 
 // ClusterTable draws a heading, and a line for each cluster.
 func (s *Scene) ClusterTable(clusters []*event.Cluster, width int) []text.Line {
-	rows := [][]text.Line{{text.Faint.Of("CONTEXT"), text.Faint.Of("STATE"), text.Faint.Of("DATA"), text.Faint.Of("RETRY"), text.Faint.Of("CAUSE")}}
+	rows := heading("CONTEXT", "STATE", "DATA", "RETRY", "CAUSE")
 	for _, c := range clusters {
 		state, retry := stateLine(c.State), text.Faint.Of("-")
 		if c.SameAs != "" {

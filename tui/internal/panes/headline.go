@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/match"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
@@ -190,4 +191,64 @@ func (s *Scene) headline(h *Headline, hint text.Line, width int) text.Line {
 func isBack(incident *board.Incident) bool {
 	root := incident.Root
 	return root.Count > 1 && !root.SinceUnknown && root.Since.After(incident.Began)
+}
+
+// verdict sums up a fleet without headlines, and adds what is under way or worth a look.
+func (s *Scene) verdict(l *Listing) text.Line {
+	sight := board.SightOf(s.Board.Clusters())
+	v := board.Judge(&l.Counts, sight, event.Warning, board.InNamespace(s.Namespace))
+	recovering := slices.IndexFunc(l.incidents, func(i board.Incident) bool { return i.Severity == event.Info && i.Tier == board.Recent })
+	switch hidden := sight.Total - sight.Whole - sight.Loading; {
+	case v.Standing == board.Troubled:
+		// The filter hides their headlines, or their causes run in a circle, as a file's can.
+		return (text.Warning | text.Bold).Of("▲ " + v.Lead)
+	case recovering >= 0:
+		return text.Cat((text.Accent | text.Bold).Of("… Recovering"), text.Plain.Of(": "+l.incidents[recovering].Parts(s.Name).What))
+	case sight.Loading == sight.Total:
+		return text.Accent.Of("… Connecting to " + words.Count(sight.Total, "cluster"))
+	case hidden > 0:
+		who := words.Agree(hidden, s.Name(s.LeastSeen())+" is", fmt.Sprintf("%d of %d are", hidden, sight.Total))
+		return text.Cat((text.Warning | text.Bold).Of("◌ "+v.Lead), text.Plain.Of("; "+who+" not fully seen  "), s.hint(keys.Clusters, "why"))
+	case v.Standing == board.Unseen:
+		return text.Accent.Of("… " + v.Lead + "; " + words.Count(sight.Loading, "cluster") + " still loading")
+	case v.Standing == board.OnlyChronic:
+		f := l.worstChronic
+		return text.Cat(Mark(event.Info), text.Bold.Of(" "+v.Lead), text.Soft.Of(fmt.Sprintf(", such as %s %s (%s): %s", s.Name(f.Context), f.Object.Path(), s.age(f), f.Why())))
+	case l.Counts.In(board.Muted) > 0:
+		return text.Soft.Of("⊘ " + v.Lead + v.Tally)
+	}
+	return text.Cat((text.Good | text.Bold).Of("✔ "+v.Lead+"."), text.Soft.Of(" "+s.Board.Checked()))
+}
+
+// MostHeadlines is the number of lines above the panes on a tall screen.
+const MostHeadlines = 4
+
+// recovery tells how an incident ended.
+type recovery struct {
+	line text.Line
+	at   time.Time
+}
+
+// recoveries lists the latest ends of what was news. Only what was seen to recover, and is still well, is green.
+func (s *Scene) recoveries() (all []recovery) {
+	for _, incident := range s.Triage.Ended(s.Board, board.Linger) {
+		if incident.Tier != board.Recent || s.Board.Cluster(incident.Root.Context) == nil {
+			continue
+		}
+		line := text.Good.Of("✔ " + incident.Recovery(s.Name))
+		impact := incident.Impact()
+		ailing := slices.IndexFunc(impact, func(row board.Impact) bool {
+			return s.Board.Trouble(row.Context, board.ServiceOf(row.Object)) != ""
+		})
+		if incident.EndUnseen {
+			line = text.Soft.Of("◌ " + incident.Recovery(s.Name))
+		} else if ailing >= 0 {
+			row := impact[ailing]
+			line = text.Cat(text.Warning.Of("▲ "+s.Name(row.Context)+" "+row.Object.Path()+" has other trouble"), text.Soft.Of("; "+incident.Recovery(s.Name)))
+		}
+		if all = append(all, recovery{line, incident.Ended}); len(all) == MostHeadlines {
+			break
+		}
+	}
+	return all
 }

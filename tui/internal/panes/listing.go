@@ -155,12 +155,7 @@ func (l *Listing) holds(s *Scene, f *event.Finding) bool {
 	if scope.Incident != "" && !l.members[f.ID] && !l.members[s.Board.Root(f).ID] {
 		return false
 	}
-	for _, word := range s.Query {
-		if word.Excludes() == s.matches(word, f) {
-			return false
-		}
-	}
-	return true
+	return s.Query.Admits(func(word match.Word) bool { return s.matches(word, f) })
 }
 
 func (s *Scene) matches(word match.Word, f *event.Finding) bool {
@@ -201,12 +196,9 @@ func (l *Listing) overview(s *Scene, list *List, clusters []*event.Cluster) (row
 // clusterRows lists the clusters that have figures: troubled ones first, and unseen ones last.
 func clusterRows(s *Scene, clusters []*event.Cluster, trouble func(context string) (score int, shown bool)) (rows []Row, quiet int) {
 	scores := map[string]int{}
-clusters:
 	for _, cluster := range clusters {
-		for _, word := range s.Query {
-			if word.Excludes() == s.inContext(word, cluster.Context) {
-				continue clusters
-			}
+		if !s.Query.Admits(func(word match.Word) bool { return s.inContext(word, cluster.Context) }) {
+			continue
 		}
 		if score, shown := trouble(cluster.Context); shown {
 			if scores[cluster.Context] = score; !cluster.State.Seen() {

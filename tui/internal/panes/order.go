@@ -3,9 +3,9 @@ package panes
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
 // Order is how a pane sorts its findings.
@@ -85,21 +85,12 @@ func sortBy[K cmp.Ordered](findings []*event.Finding, key func(*event.Finding) K
 
 // groupBy is a stable sort for keys with few distinct values.
 func groupBy(findings []*event.Finding, key func(*event.Finding) string, within func([]*event.Finding)) {
-	groups := map[string][]*event.Finding{}
-	var names []string
-	for _, f := range findings {
-		name := key(f)
-		group, known := groups[name]
-		if !known {
-			names = append(names, name)
-		}
-		groups[name] = append(group, f)
-	}
-	slices.SortFunc(names, strings.Compare)
-	for _, name := range names {
+	groups := words.Group(findings, key)
+	slices.SortFunc(groups, func(a, b []*event.Finding) int { return cmp.Compare(key(a[0]), key(b[0])) })
+	for _, group := range groups {
 		if within != nil {
-			within(groups[name])
+			within(group)
 		}
-		findings = findings[copy(findings, groups[name]):]
+		findings = findings[copy(findings, group):]
 	}
 }

@@ -1,10 +1,13 @@
 package panes
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
+	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/keys"
 	"github.com/kubectl-fleet/kubectl-fleet/tui/internal/text"
 )
 
@@ -165,4 +168,88 @@ func (s *Scene) draw(l *List, shown []int, matrix *grid, selected int, current s
 		}
 	}
 	return slices.Concat(s.findingRows(findings, width), middle, s.clusterFigures(l.Pane, clusters, width), last)
+}
+
+// Counts shows those that are not zero.
+func Counts(c *board.Counts) text.Line {
+	var parts []text.Line
+	for _, severity := range event.Severities {
+		if count := c.Of(board.Recent, severity); count > 0 {
+			parts = append(parts, text.Cat(Mark(severity), (Tone(severity)|text.Bold).Ofn("%d", count)))
+		}
+	}
+	if count := c.In(board.Chronic); count > 0 {
+		parts = append(parts, text.Soft.Ofn("%d chronic", count))
+	}
+	if count := c.In(board.Muted); count > 0 {
+		parts = append(parts, text.Faint.Ofn("⊘%d muted", count))
+	}
+	return text.Join(space, parts...)
+}
+
+func (s *Scene) title(l *List, frame Frame) text.Line {
+	style := text.Plain | text.Bold
+	if frame.Box.Focused {
+		style |= text.Accent
+	}
+	return text.Join(space, text.Accent.Of(s.Keys.Key(keys.Name(l.Pane))), style.Of(words.Capital(string(l.Pane))), Counts(&l.counts))
+}
+
+func (s *Scene) aside(l *List, cursor *Cursor, frame Frame, shown []int) text.Line {
+	var parts []text.Line
+	if frame.Order != WorstFirst {
+		parts = append(parts, text.Accent.Of(frame.Order.String()))
+	}
+	if l.outside > 0 && !l.isCalm() {
+		parts = append(parts, text.Faint.Ofn("%d filtered out", l.outside))
+	}
+	if unseen := l.coverage.unseen; unseen > 0 && !l.isCalm() {
+		parts = append(parts, text.Cat(text.Warning.Of("◌ "), text.Faint.Of(words.Count(unseen, "cluster")+" unseen")))
+	}
+	findingsShown, _ := slices.BinarySearch(shown, l.findingRows())
+	switch {
+	case frame.Box.Focused && len(shown) < l.Len():
+		parts = append(parts, text.Soft.Of(fmt.Sprintf("%d/%d", cursor.Index+1, l.Len())))
+	case findingsShown < l.findingRows():
+		parts = append(parts, text.Soft.Ofn("+%d more", l.findingRows()-findingsShown))
+	}
+	return text.Join(dot, parts...)
+}
+
+// foldRow stands for a pane's chronic and muted findings.
+func (s *Scene) foldRow(l *List) text.Line {
+	old := l.counts
+	clear(old[board.Recent][:])
+	return text.Cat(text.Faint.Of("▸ "), Counts(&old), text.Space(2), s.hint(keys.Details, "unfolds").Dimmed())
+}
+
+func (s *Scene) foldDetail(l *List, width int) []text.Line {
+	const most = 12
+	old := l.findings[l.unfolded():]
+	return s.findingRows(old[:min(len(old), most)], width)
+}
+
+// quietRow stands for the healthy exports, or for the lag of the clusters that keep up.
+func (s *Scene) quietRow(l *List, width int) text.Line {
+	if l.Pane == event.Exports {
+		return text.Cat(text.Faint.Of("▸ "), text.Soft.Of(words.Count(l.quiet, "exported Service")+" with no finding"), text.Space(2), s.hint(keys.Details, "unfolds").Dimmed())
+	}
+	var contexts []string
+	for _, row := range l.quietRows() {
+		if s.seen(row.Cluster) {
+			contexts = append(contexts, row.Cluster)
+		}
+	}
+	lead := text.Cat(text.Faint.Of("▸ lag "), text.Soft.Of(words.Count(len(contexts), "cluster")), text.Space(2))
+	return text.Cat(lead, s.lagFigures(width-lead.Width(), contexts...))
+}
+
+func (s *Scene) quietDetail(l *List, width int) []text.Line {
+	const most = 12
+	rows := l.quietRows()
+	if l.Pane == event.Endpoints {
+		return append(lagMeaning(width), s.clusterFigures(l.Pane, rows[:min(len(rows), most)], width)...)
+	}
+	names := words.Each(rows, func(row Row) string { return row.Service.Object.Path() })
+	return text.Soft.Of(words.Some(names, 4*most)).Wrap(width)
 }

@@ -3,6 +3,7 @@ package panes
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
@@ -18,6 +19,20 @@ func labelled(label string, style text.Style, lines []text.Line) []text.Line {
 		return nil
 	}
 	return text.Beside([]text.Line{style.Of(label)}, labelWidth, lines)
+}
+
+// listed is a label with the first few of some names.
+func listed(label string, style text.Style, names []string, few, width int) []text.Line {
+	return labelled(label, style, text.Soft.Of(words.Some(names, few)).Wrap(width-labelWidth))
+}
+
+// heading is the first row of a table.
+func heading(titles ...string) [][]text.Line {
+	var cells []text.Line
+	for _, title := range titles {
+		cells = append(cells, text.Faint.Of(title))
+	}
+	return [][]text.Line{cells}
 }
 
 func (s *Scene) bullets(items []string, width int) []text.Line {
@@ -142,12 +157,57 @@ func check(f *event.Finding, width int) []text.Line {
 }
 
 func (s *Scene) relations(f *event.Finding, width int) []text.Line {
-	var related []string
-	for _, object := range f.Related {
-		related = append(related, object.Title())
+	const few = 20
+	return slices.Concat(listed("Zones", text.Faint, f.Zones, few, width), listed("Served by", text.Faint, s.names(f.ServedBy), few, width),
+		listed("Related", text.Faint, words.Each(f.Related, event.Ref.Title), few, width))
+}
+
+// sides gathers the contexts that agree on every property, so that thirty clusters make two or three columns. values is by context.
+func sides(comparison *event.Comparison) (_ [][]string, values map[string][]string) {
+	var contexts []string
+	values = map[string][]string{}
+	for i, property := range comparison.Properties {
+		for _, value := range property.Values {
+			if values[value.Context] == nil {
+				contexts = append(contexts, value.Context)
+				values[value.Context] = make([]string, len(comparison.Properties))
+			}
+			values[value.Context][i] = value.Value
+		}
 	}
-	list := func(label string, items []string) []text.Line {
-		return labelled(label, text.Faint, text.Soft.Of(words.Some(items, 20)).Wrap(width-labelWidth))
+	if i := slices.Index(contexts, comparison.Winner); i > 0 {
+		contexts = slices.Insert(slices.Delete(contexts, i, i+1), 0, comparison.Winner)
 	}
-	return slices.Concat(list("Zones", f.Zones), list("Served by", s.names(f.ServedBy)), list("Related", related))
+	return words.Group(contexts, func(context string) string { return strings.Join(values[context], "\x00") }), values
+}
+
+// comparison sets conflicting values side by side, the winner first.
+func (s *Scene) comparison(f *event.Finding, width int) []text.Line {
+	if f.Comparison == nil {
+		return nil
+	}
+	width -= labelWidth
+	rows, winnerShown := [][]text.Line{{nil}}, false
+	for _, property := range f.Comparison.Properties {
+		rows = append(rows, []text.Line{text.Soft.Of(property.Name)})
+	}
+	all, values := sides(f.Comparison)
+	for _, side := range all {
+		title, style := text.Bold.Of(words.Some(s.names(side), 2)), text.Warning
+		if side[0] == f.Comparison.Winner {
+			title, style, winnerShown = text.Cat(text.Good.Of("★ "), title, text.Good.Of(" wins")), text.Good, true
+		}
+		rows[0] = append(rows[0], title)
+		for i, value := range values[side[0]] {
+			rows[i+1] = append(rows[i+1], style.Of(value))
+		}
+	}
+	if len(rows[0]) == 1 {
+		rows = rows[1:]
+	}
+	lines := text.Table(rows, width)
+	if winner := f.Comparison.Winner; winner != "" && !winnerShown {
+		lines = append(lines, text.Good.Of("★ "+s.Name(winner)+" wins").Wrap(width)...)
+	}
+	return labelled("Conflict", text.Faint, lines)
 }

@@ -22,9 +22,9 @@ func (s *Scene) foundRows(scope Scope) []Row {
 	}
 	var near, far []Row
 	for _, name := range s.Services {
-		misses := func(w match.Word) bool { return w.Excludes() == w.InName(name.Namespace, "/", name.Name) }
+		matches := func(w match.Word) bool { return w.InName(name.Namespace, "/", name.Name) }
 		switch {
-		case scope.Namespace != "" && name.Namespace != scope.Namespace || slices.ContainsFunc(s.Query, misses):
+		case scope.Namespace != "" && name.Namespace != scope.Namespace || !s.Query.Admits(matches):
 		case name.Name == string(s.Query[first]):
 			near = slices.Insert(near, 0, Row{Found: name})
 		case s.Query[first].InProse(name.Name):
@@ -50,11 +50,8 @@ func (s *Scene) ServiceTable(c *service.Comparison, width int) []text.Line {
 			shown = append(shown, column)
 		}
 	}
-	heading := []text.Line{text.Faint.Of("  CONTEXT")}
-	for _, column := range shown {
-		heading = append(heading, text.Faint.Of(service.Headings[column]))
-	}
-	rows := [][]text.Line{append(heading, text.Faint.Of("FINDINGS"))}
+	titles := words.Each(shown, func(column service.Column) string { return service.Headings[column] })
+	rows := heading(slices.Concat([]string{"  CONTEXT"}, titles, []string{"FINDINGS"})...)
 	for _, row := range c.Rows {
 		mark, found := s.statusCells(row)
 		cells := []text.Line{text.Cat(mark, space, s.Context(row.Context))}
@@ -90,10 +87,7 @@ func (s *Scene) statusCells(row service.Row) (mark, found text.Line) {
 // ServiceRowDetail tells what the table has no room for: of one cluster, and of those without a row. It also
 // returns the hop of the path on each line that has one.
 func (s *Scene) ServiceRowDetail(c *service.Comparison, at, width int) ([]text.Line, map[int]event.Hop) {
-	list := func(label string, style text.Style, items []string) []text.Line {
-		return labelled(label, style, text.Soft.Of(words.Some(items, 8)).Wrap(width-labelWidth))
-	}
-	unseen, absent := list("Not seen", text.Warning, s.names(c.Unseen)), list("Not in", text.Faint, s.names(c.Absent))
+	unseen, absent := listed("Not seen", text.Warning, s.names(c.Unseen), 8, width), listed("Not in", text.Faint, s.names(c.Absent), 8, width)
 	if at >= len(c.Rows) {
 		return slices.Concat(unseen, absent), nil
 	}
@@ -115,8 +109,8 @@ func (s *Scene) ServiceRowDetail(c *service.Comparison, at, width int) ([]text.L
 	if len(hops) > 0 {
 		verdict = labelled("", text.Plain, text.Soft.Of(service.Path{Walk: &row.Walk}.Verdict()).Wrap(width-labelWidth))
 	}
-	return slices.Concat(lines, s.hopLines(&row.Walk, width), labelled("Hints", text.Accent, s.bullets(row.Hints, width)), verdict, list("Images", text.Faint, row.Images),
-		list("Routes", text.Faint, row.Routes), labelled("Export", text.Faint, text.Soft.Of(string(row.Export)).Wrap(width-labelWidth)), absent), hops
+	return slices.Concat(lines, s.hopLines(&row.Walk, width), labelled("Hints", text.Accent, s.bullets(row.Hints, width)), verdict, listed("Images", text.Faint, row.Images, 8, width),
+		listed("Routes", text.Faint, row.Routes, 8, width), labelled("Export", text.Faint, text.Soft.Of(string(row.Export)).Wrap(width-labelWidth)), absent), hops
 }
 
 // hopLines gives each hop of the path, and then each call, one line.
@@ -136,11 +130,7 @@ func (s *Scene) hopLines(walk *event.Walk, width int) []text.Line {
 
 // PodTable draws a heading, and a line for each pod.
 func (s *Scene) PodTable(pods []pod.Pod, width int) []text.Line {
-	var heading []text.Line
-	for _, name := range []string{"  POD", "STATUS", "RESTARTS", "AGE", "VERSION", "NODE"} {
-		heading = append(heading, text.Faint.Of(name))
-	}
-	rows := [][]text.Line{heading}
+	rows := heading("  POD", "STATUS", "RESTARTS", "AGE", "VERSION", "NODE")
 	for _, p := range pods {
 		mark := map[pod.Health]text.Line{pod.Failing: Mark(event.Critical), pod.NotReady: Mark(event.Warning),
 			pod.Leaving: Mark(event.Info), pod.Ready: text.Good.Of("✔")}[p.Health]

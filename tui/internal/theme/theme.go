@@ -2,7 +2,6 @@
 package theme
 
 import (
-	"image/color"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -99,15 +98,8 @@ func (t *Theme) style(style text.Style) lipgloss.Style {
 	if has(text.Lit) {
 		role = text.Warning
 	}
-	if colour := t.colour(role); colour != nil {
-		return s.Foreground(colour)
+	if colour := t.palette.roles[role]; colour != "" {
+		return s.Foreground(lipgloss.Color(colour))
 	}
 	return s.Faint(role == text.Faint || role == text.Border).Bold(s.GetBold() || role == text.Critical || role == text.Accent)
-}
-
-func (t *Theme) colour(role text.Style) color.Color {
-	if name := t.palette.roles[role]; name != "" {
-		return lipgloss.Color(name)
-	}
-	return nil
 }

@@ -22,8 +22,8 @@ func Plain(lines []text.Line) string {
 	return b.String()
 }
 
-// Chat is a finding as plain text.
-func (s *Scene) Chat(f *event.Finding) string {
+// FindingText is a finding as plain text.
+func (s *Scene) FindingText(f *event.Finding) string {
 	return Plain(slices.Concat([]text.Line{text.Plain.Of(fmt.Sprintf("%s: %s %s in %s", f.Reason, f.Object.Kind, f.Object.Path(), f.Context)), s.facts(f)},
 		s.caveat(f, unwrapped), text.Plain.Paragraphs(f.Summary, unwrapped), s.causes(f, unwrapped), s.changes(f, unwrapped), s.comparison(f, unwrapped),
 		s.evidence(f, unwrapped), labelled("Advice", text.Plain, text.Plain.Paragraphs(f.Advice, unwrapped)), fix(f, unwrapped), check(f, unwrapped)))
