@@ -59,6 +59,13 @@ func TestAnAllClearNamesTheOnlyNamespaceThatIsWatched(t *testing.T) {
 	})
 }
 
+func TestNothingNewIsSaidOnlyOfWhatIsSeen(t *testing.T) {
+	story(t, func(s *stage) {
+		s.start(Options{}, append(messyFleet(), cluster(event.Cluster{Context: "far", State: event.Stale}))...)
+		s.sees("◌ Nothing new in what could be seen")
+	})
+}
+
 func TestAnEmptyScreenSaysWhy(t *testing.T) {
 	story(t, func(s *stage) {
 		s.start(Options{}, cluster(event.Cluster{Context: "eu-1", State: event.Unreachable, Cause: event.CauseDNS, Message: "no such host"}))

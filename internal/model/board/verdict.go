@@ -44,9 +44,9 @@ type Verdict struct {
 	Tally string
 }
 
-// Judge gives the verdict on some findings. failOn is the least severity that the reader takes for a problem, though a
-// warning always is one. scope goes on from "No problems": " in namespace shop".
-func Judge(counts *Counts, sight Sight, failOn event.Severity, scope string) Verdict {
+// Judge gives the verdict on some findings. troubled says whether the reader takes any of them for a problem, as
+// status does a chronic one and the screen does not. scope goes on from "No problems": " in namespace shop".
+func Judge(counts *Counts, sight Sight, troubled bool, scope string) Verdict {
 	tally, chronic, inBrackets := counts.tally(), counts.AboveInfo(Chronic), ""
 	if tally != "" {
 		inBrackets = " (" + tally + ")"
@@ -56,7 +56,7 @@ func Judge(counts *Counts, sight Sight, failOn event.Severity, scope string) Ver
 		standing, found, inSight = Unseen, " found", " in what could be seen"
 	}
 	switch {
-	case counts.AboveInfo(Recent) > 0, failOn.Rank() <= event.Info.Rank() && counts.In(Recent)+counts.In(Chronic) > chronic:
+	case troubled:
 		if chronic > 0 {
 			tally += fmt.Sprintf(" (%d chronic)", chronic)
 		}

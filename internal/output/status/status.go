@@ -164,14 +164,17 @@ func (s *Status) WriteText(w io.Writer, style Style) error {
 // verdict is the last line. It gives an all-clear only when nothing at all went unseen.
 func (t *text) verdict() {
 	var counts board.Counts
+	triage, troubled := t.triage(), false
 	for _, f := range t.Board.Findings() {
-		counts.Add(t.triage().Tier(f), f.Severity)
+		tier := triage.Tier(f)
+		counts.Add(tier, f.Severity)
+		troubled = troubled || tier != board.Muted && f.Severity.Rank() >= min(event.Warning.Rank(), t.FailOn.Rank())
 	}
 	sight, scope := board.SightOf(t.fleet), board.InNamespace(t.Namespace)
 	if t.newerThan > 0 {
 		scope += " newer than " + words.Span(t.newerThan)
 	}
-	v := board.Judge(&counts, sight, t.FailOn, scope)
+	v := board.Judge(&counts, sight, troubled, scope)
 	sentence := span{fmt.Sprintf("%s%s. Fully seen: %d of %s.", v.Lead, v.Tally, sight.Whole, words.Count(sight.Total, "cluster")), bold}
 	switch v.Standing {
 	case board.Clear:
@@ -182,7 +185,7 @@ func (t *text) verdict() {
 	if t.older > 0 {
 		sentence.text += " Left out: " + words.Count(t.older, "older finding") + "."
 	}
-	if v.Standing != board.Troubled && counts.AboveInfo(board.Chronic) == 0 && sight.Seen > 0 {
+	if !troubled && sight.Seen > 0 {
 		sentence.text += " " + t.Board.Checked()
 	}
 	t.remark(sentence)

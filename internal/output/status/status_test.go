@@ -77,15 +77,14 @@ func TestExitCodeAndVerdict(t *testing.T) {
 		code      int
 		says      string
 	}{
-		"all well":                    {status: look(live), code: 0, says: "✔ No problems. Fully seen: 1 of 1 cluster."},
-		"one cluster, twice":          {status: look(live, twin), code: 0, says: "✔ No problems. Fully seen: 1 of 1 cluster."},
-		"info":                        {status: look(live, claim(event.Info, "db")), code: 0, says: "✔ No problems (1 info)."},
-		"info, on request":            {status: look(live, claim(event.Info, "db")), failOn: event.Info, code: 3, says: "1 info. Fully"},
-		"a warning":                   {status: look(live, claim(event.Warning, "db")), code: 3, says: "1 warning. Fully"},
-		"a warning, let pass":         {status: look(live, claim(event.Warning, "db")), failOn: event.Critical, code: 0, says: "1 warning. Fully"},
-		"muted":                       {status: look(live, claim(event.Critical, "known")), code: 0, says: "✔ No problems (1 muted)."},
-		"only chronic":                {status: look(live, old), code: 3, says: "Nothing new; 1 chronic finding (1 critical). Fully"},
-		"chronic, and a dead cluster": {status: look(live, old, state("us-1", event.Stale)), code: 3, says: "Nothing new in what could be seen; 1 chronic"},
+		"all well":            {status: look(live), code: 0, says: "✔ No problems. Fully seen: 1 of 1 cluster."},
+		"one cluster, twice":  {status: look(live, twin), code: 0, says: "✔ No problems. Fully seen: 1 of 1 cluster."},
+		"info":                {status: look(live, claim(event.Info, "db")), code: 0, says: "✔ No problems (1 info)."},
+		"info, on request":    {status: look(live, claim(event.Info, "db")), failOn: event.Info, code: 3, says: "1 info. Fully"},
+		"a warning":           {status: look(live, claim(event.Warning, "db")), code: 3, says: "1 warning. Fully"},
+		"a warning, let pass": {status: look(live, claim(event.Warning, "db")), failOn: event.Critical, code: 0, says: "1 warning. Fully"},
+		"muted":               {status: look(live, claim(event.Critical, "known")), code: 0, says: "✔ No problems (1 muted)."},
+		"only chronic":        {status: look(live, old), code: 3, says: "1 critical (1 chronic). Fully"},
 		"a finding and a dead cluster": {status: look(live, state("us-1", event.Unreachable), claim(event.Critical, "db")), code: 3,
 			says: "1 critical. Fully seen: 1 of 2 clusters."},
 		"a dead cluster":   {status: look(live, state("us-1", event.Stale)), code: 4, says: "No problems found in what could be seen. Fully seen: 1 of 2"},

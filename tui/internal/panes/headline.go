@@ -196,7 +196,7 @@ func isBack(incident *board.Incident) bool {
 // verdict sums up a fleet without headlines, and adds what is under way or worth a look.
 func (s *Scene) verdict(l *Listing) text.Line {
 	sight := board.SightOf(s.Board.Clusters())
-	v := board.Judge(&l.Counts, sight, event.Warning, board.InNamespace(s.Namespace))
+	v := board.Judge(&l.Counts, sight, l.Counts.AboveInfo(board.Recent) > 0, board.InNamespace(s.Namespace))
 	recovering := slices.IndexFunc(l.incidents, func(i board.Incident) bool { return i.Severity == event.Info && i.Tier == board.Recent })
 	switch hidden := sight.Total - sight.Whole - sight.Loading; {
 	case v.Standing == board.Troubled:
