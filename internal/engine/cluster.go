@@ -68,11 +68,13 @@ func (c *Cluster) ReceivedAt() time.Time { return c.receivedAt }
 
 // Kubectl is a command for this context.
 func (c *Cluster) Kubectl(namespace string, args ...string) string {
-	end := slices.Index(args, "--") // What follows it is for a container, and not for kubectl.
-	if end < 0 {
-		end = len(args)
+	if flags := c.engine.options.ConnectionFlags; len(flags) > 0 {
+		end := slices.Index(args, "--") // What follows it is for a container, and not for kubectl.
+		if end < 0 {
+			end = len(args)
+		}
+		args = slices.Concat(args[:end], flags, args[end:])
 	}
-	args = slices.Concat(args[:end], c.engine.options.ConnectionFlags, args[end:])
 	if c.name == c.engine.options.Unnamed {
 		return safe.Kubectl("", namespace, args...)
 	}

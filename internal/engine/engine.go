@@ -144,8 +144,9 @@ func (e *Engine) drop(c *Cluster) {
 // Evaluate judges what changed and what has fallen due, for one slice of time. Each Check must be answered by a Change.
 func (e *Engine) Evaluate(now time.Time) ([]event.Event, []kinds.Check) {
 	e.now = now
+	clusters := maps.Values(e.clusters)
 	for _, joiner := range e.fleet {
-		joiner.Prepare(maps.Values(e.clusters))
+		joiner.Prepare(clusters)
 	}
 	for e.timers.Len() > 0 && !e.timers.next().After(now) {
 		e.timers.take().holder.wakeUp()

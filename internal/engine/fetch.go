@@ -250,7 +250,7 @@ func (c *Cluster) sendFetches() {
 			c.engine.ask(c, f.check, func(answer *kinds.Answer) { c.takeFetched(f, answer) })
 		}
 	}
-	c.engine.reading.Remove(c)
+	delete(c.engine.reading, c)
 }
 
 // takeFetched keeps the earlier objects if the read failed, and runs the rules again only if there is news.

@@ -38,11 +38,11 @@ func (j *Judgement) ToldBy(key kinds.Key) { j.after.toldBy = key }
 
 // FindingsIn yields the open findings of a subject in any cluster. They must not be modified.
 func (j *Judgement) FindingsIn(c *Cluster, subjects *Subjects, key kinds.Key) iter.Seq[*event.Finding] {
-	subjects.judged.Read(c, key)
 	return func(yield func(*event.Finding) bool) { c.eachFinding(subjects, key, yield) }
 }
 
 func (c *Cluster) eachFinding(subjects *Subjects, key kinds.Key, yield func(*event.Finding) bool) {
+	subjects.judged.Read(c, key)
 	for _, place := range c.engine.rulesOf[subjects.slot] {
 		r := cmp.Or(c.records[place][key], &noRecord)
 		if r.toldBy != Whole {

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"slices"
 	"time"
 
@@ -73,8 +72,8 @@ func (j *Judgement) Failing() bool {
 		slices.ContainsFunc(j.holds, func(reason event.Reason) bool { return j.Alarmed(reason) })
 }
 
-// Reported yields what this run has reported so far.
-func (j *Judgement) Reported() iter.Seq[event.Finding] { return slices.Values(j.reported) }
+// Reported is what this run has reported so far. It must not be modified.
+func (j *Judgement) Reported() []event.Finding { return j.reported }
 
 // Emit sends a conclusion that is no finding.
 func (j *Judgement) Emit(e event.Event) { j.engine.emit(e) }

@@ -154,23 +154,25 @@ func (l *ledger) set(open *entry, f *event.Finding) (changed bool) {
 	if open.finding.Equal(f) {
 		return false
 	}
+	var after *event.Finding
 	if f != nil {
-		f = new(*f)
+		after = new(*f)
 	}
-	id := cmp.Or(f, open.finding).ID
+	id := cmp.Or(after, open.finding).ID
 	if l.moves[id] == nil {
 		if l.moves == nil {
 			l.moves = map[string]*move{}
 		}
 		l.moves[id] = &move{before: open.finding}
 	}
-	open.finding, l.moves[id].after = f, f
+	open.finding, l.moves[id].after = after, after
 	return true
 }
 
 // publish appends an event for each finding that differs from what was last published.
 func (l *ledger) publish(events []event.Event, now time.Time) []event.Event {
 	first := len(events)
+	events = slices.Grow(events, len(l.moves))
 	l.linkSuccessors()
 	for _, m := range l.moves {
 		e := event.Event{Time: event.Stamp(now), Type: event.Changed, Finding: m.after}

@@ -36,6 +36,9 @@ type work struct {
 	began     time.Time
 	passes    int
 	notBefore time.Time
+	// spent is how much of its share of this Evaluate the cluster has used, and waits is set once it must wait for the next.
+	spent time.Duration
+	waits bool
 }
 
 // Mark says that a subject has changed. It is judged at the next Evaluate, as are the rules that have read it.
@@ -86,12 +89,13 @@ func (c *Cluster) reconsider() {
 // judgePending goes in rounds, since one cluster's conclusions can mark another's subjects. A cluster
 // that uses up its share of the time waits for the next call.
 func (e *Engine) judgePending() {
-	var waiting, judged sets.Set[*Cluster]
 	share := e.options.TimeSlice / time.Duration(max(1, len(e.pending)))
+	var room, judgedRoom [8]*Cluster
+	judged := judgedRoom[:0]
 	for {
-		var round []*Cluster
+		round := room[:0]
 		for c := range e.pending {
-			if !waiting.Has(c) {
+			if !c.work.waits {
 				round = append(round, c)
 			}
 		}
@@ -100,17 +104,11 @@ func (e *Engine) judgePending() {
 		}
 		slices.SortFunc(round, func(a, b *Cluster) int { return cmp.Compare(a.name, b.name) })
 		for _, c := range round {
-			if !judged.Has(c) {
-				judged.Add(c)
-				c.state.spent = 0
-			}
-			if !c.evaluate(share) {
-				waiting.Add(c)
-			}
+			c.work.waits, judged = !c.evaluate(share), append(judged, c)
 		}
 	}
-	for c := range judged {
-		if !e.pending.Has(c) {
+	for _, c := range judged {
+		if c.work.waits, c.work.spent = false, 0; !e.pending.Has(c) {
 			c.work.passes = 0
 		}
 	}
@@ -161,8 +159,8 @@ func (c *Cluster) pass(share time.Duration) (finished bool) {
 	for judged := 0; len(w.taken) > 0 || c.takeFamily(); judged++ {
 		if judged%subjectsPerLook == subjectsPerLook-1 && !c.Saved() {
 			now := time.Now()
-			c.state.spent += now.Sub(cmp.Or(clock, now))
-			if clock = now; c.state.spent >= share {
+			w.spent += now.Sub(cmp.Or(clock, now))
+			if clock = now; w.spent >= share {
 				return false
 			}
 		}
@@ -182,7 +180,10 @@ func (c *Cluster) takeFamily() bool {
 	for w.next < len(c.engine.families) {
 		marked := &w.marked[c.engine.families[w.next].subjects.slot]
 		if w.next++; len(*marked) > 0 {
-			w.taken = slices.AppendSeq(make([]kinds.Key, 0, len(*marked)), marked.All())
+			w.taken = make([]kinds.Key, 0, len(*marked))
+			for key := range *marked {
+				w.taken = append(w.taken, key)
+			}
 			if spare := &c.engine.spareMarks; len(*marked) <= mostKeptMarks && len(*spare) < mostSpareSets {
 				clear(*marked)
 				*spare = append(*spare, *marked)

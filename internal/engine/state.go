@@ -20,8 +20,6 @@ type state struct {
 	timer     ticket
 	// backlog says why diagnosis is not keeping up, if it is not.
 	backlog string
-	// spent is how much of its share of this Evaluate the cluster has used.
-	spent time.Duration
 }
 
 func (c *Cluster) stateChanged() {

@@ -103,7 +103,7 @@ func (v *Verdict) hasServed(j *rule.Judgement) bool {
 		return (joined == nil || !joined.FromZero) && (w.Release.Completed != 0 || w.Created != 0 && !j.InGrace(w.Created))
 	}
 	replaced := func(pod *kinds.Pod) bool { return pod.Owner.Name != "" && pod.Owner.Kind != "Job" }
-	return v.created != 0 && !j.InGrace(v.created) && slices.ContainsFunc(v.Unready, replaced)
+	return v.service != nil && v.service.Object.Created != 0 && !j.InGrace(v.service.Object.Created) && slices.ContainsFunc(v.Unready, replaced)
 }
 
 // goesNowhere catches pods that are replaced again and again before any is old enough to count as late.
@@ -119,4 +119,12 @@ func (v *Verdict) LastTurnedReady() (latest kinds.Time) {
 		}
 	}
 	return latest
+}
+
+// Grade is for a symptom that takes away nothing that served. It gives f its cause, and makes it info in place of
+// the severity that it has while the cause may still pass. Where service is lost, Verdict.Severity decides.
+func Grade(j *rule.Judgement, f *event.Finding, why rule.Explanation, began kinds.Time) {
+	if why.Explain(f); !why.Lasting && j.InGrace(began) {
+		f.Severity = event.Info
+	}
 }

@@ -1,14 +1,16 @@
+// Package health says what a rule's observations mean: whether a workload serves, how bad a symptom is, how old
+// it can be proved to be, and how long to wait. Each is decided here once, for every pane.
 package health
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/joins"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/rule"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/sets"
 )
 
 // Verdict is how the pods of one workload, or those behind one Service, stand.
@@ -24,10 +26,18 @@ type Verdict struct {
 	// Rollout names the workload whose new pods are the ones in trouble while old ones serve, if that is so.
 	Rollout kinds.Owner
 
-	// Pods yields all of them. It costs what the workload holds, so it is for one that is in trouble.
-	Pods iter.Seq[*kinds.Pod]
-	// created is when what the pods serve was made.
-	created kinds.Time
+	// One of these is what it is about.
+	service *joins.Service
+	owner   *joins.Workload
+}
+
+// Pods yields all of them. It costs what the workload holds, so it is for one that is in trouble.
+func (v Verdict) Pods(yield func(*kinds.Pod) bool) {
+	if v.service != nil {
+		v.service.EachPod(yield)
+	} else {
+		v.owner.Pods.All()(yield)
+	}
 }
 
 // Short reports whether fewer pods serve than are wanted.
@@ -43,41 +53,49 @@ func OfWorkload(j *rule.Judgement, namespace string, owner kinds.Owner) Verdict 
 
 // OfPods is OfWorkload for a caller that has the join.
 func OfPods(j *rule.Judgement, w *joins.Workload) Verdict {
-	v := Verdict{Serving: int(w.ReadyPods), Pods: w.Pods.All()}
-	excused := v.sort(j, w.Troubled.All(), true)
+	v := Verdict{Serving: int(w.ReadyPods), owner: w}
+	excused := v.sort(j, w.Troubled, true)
 	v.Wanted = v.Serving + len(v.Unready)
+	var only sets.Bag[*kinds.Workload]
+	only.Add(w.Object)
 	if object := w.Object; object != nil && !j.Known(kinds.Pods, w.Key.Namespace) {
 		v.Workload, v.Wanted, v.Serving = object, int(object.Wanted), max(v.Serving, int(object.Ready))
 	} else if object != nil {
-		v.countMissing(j, slices.Values([]*kinds.Workload{object}), excused)
+		v.countMissing(j, only, excused)
 		if object.Deleting() || int(object.Wanted) <= excused {
 			v.Wanted = 0
 		}
 	}
-	v.findRollout(slices.Values([]*kinds.Workload{w.Object}))
+	v.findRollout(only)
 	return v
 }
 
 // OfService judges the pods that a Service selects against what their workloads want.
 func OfService(j *rule.Judgement, s *joins.Service) Verdict {
-	v := Verdict{Serving: s.ReadyPods, Pods: s.EachPod, created: s.Object.Created}
+	v := Verdict{Serving: s.ReadyPods, service: s}
 	if s.ReadyPods > 0 && s.Ready() == 0 {
 		if v.Unready = unpublishable(j, s); len(v.Unready) > 0 {
 			v.Serving = 0
 		}
 	}
-	troubled := s.Unready.All()
+	troubled := s.Unready
 	if s.Selected != len(s.Backends) {
-		troubled = v.Pods
+		troubled = sets.Bag[*kinds.Pod]{}
+		for pod := range s.EachPod {
+			if !pod.Ready || pod.Deleting() {
+				troubled.Add(pod)
+			}
+		}
 	}
-	v.countMissing(j, s.Workloads.All(), v.sort(j, troubled, v.Serving > 0))
-	v.findRollout(s.Workloads.All())
+	v.countMissing(j, s.Workloads, v.sort(j, troubled, v.Serving > 0))
+	v.findRollout(s.Workloads)
 	return v
 }
 
 // sort fills Unready and Leaving, and counts the pods that are excused from serving.
-func (v *Verdict) sort(j *rule.Judgement, pods iter.Seq[*kinds.Pod], mayExcuse bool) (excused int) {
-	for pod := range pods {
+func (v *Verdict) sort(j *rule.Judgement, pods sets.Bag[*kinds.Pod], mayExcuse bool) (excused int) {
+	v.Unready = slices.Grow(v.Unready, pods.Len())
+	for pod := range pods.All() {
 		switch {
 		// A StatefulSet's pod keeps its name from its replacement until it is gone.
 		case pod.Phase == kinds.Finished && (pod.Finalizers == "" || pod.Owner.Kind != "StatefulSet"):
@@ -114,9 +132,9 @@ func unpublishable(j *rule.Judgement, s *joins.Service) (ready []*kinds.Pod) {
 
 // countMissing believes a workload's status where it has more pods than we count: operators relabel pods at run
 // time, and a hub's workloads run elsewhere.
-func (v *Verdict) countMissing(j *rule.Judgement, workloads iter.Seq[*kinds.Workload], excused int) {
+func (v *Verdict) countMissing(j *rule.Judgement, workloads sets.Bag[*kinds.Workload], excused int) {
 	existing, replicas, unaccounted := v.Serving+len(v.Unready), -excused, 0
-	for w := range workloads {
+	for w := range workloads.All() {
 		if w.Deleting() || w.Wanted == 0 {
 			continue
 		}
@@ -157,7 +175,7 @@ func compareNeed(a, b *kinds.Workload) int {
 }
 
 // findRollout looks for new pods that fail while old ones serve, and for a new template that gets no pods at all.
-func (v *Verdict) findRollout(workloads iter.Seq[*kinds.Workload]) {
+func (v *Verdict) findRollout(workloads sets.Bag[*kinds.Workload]) {
 	if v.Serving == 0 {
 		return
 	}
@@ -167,8 +185,8 @@ func (v *Verdict) findRollout(workloads iter.Seq[*kinds.Workload]) {
 		}
 		return
 	}
-	for w := range workloads {
-		if w == nil || w.Kind != "Deployment" || w.Rollout.Paused || w.Updated >= w.Wanted {
+	for w := range workloads.All() {
+		if w.Kind != "Deployment" || w.Rollout.Paused || w.Updated >= w.Wanted {
 			continue
 		}
 		if refused := w.Failure != "" && w.Actual >= w.Wanted; (refused || w.Stalled.Type != "" && v.Missing == 0) && (v.Rollout.Name == "" || w.Name < v.Rollout.Name) {

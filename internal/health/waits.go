@@ -35,6 +35,11 @@ func Settled(j *rule.Judgement, since time.Time) bool {
 	return j.Passed(since.Add(min(Settling, j.Options().Grace)))
 }
 
+// JustEdited reports whether an object is proved to have been edited within JustChanged, and not just made.
+func JustEdited(j *rule.Judgement, object *kinds.Meta, edit kinds.Edit) bool {
+	return edit.At.Std().Sub(object.Created.Std()) > Settling && !Lasted(j, edit.At, JustChanged)
+}
+
 // Overstayed reports whether a deleted pod is still there well after its grace period.
 func Overstayed(j *rule.Judgement, pod *kinds.Pod) bool {
 	const cleanUp = 30 * time.Second

@@ -94,9 +94,9 @@ func (s *Service) tally(b *Backend, by int) {
 			s.Portless += by
 		}
 		if !b.Pod.Ready {
-			file(&s.Unready, b.Pod, by)
+			s.Unready.Put(b.Pod, by > 0)
 		} else if s.ReadyPods += by; b.Pod.Restarts != nil && len(b.Pod.Restarts.Containers) > 0 {
-			file(&s.Restarted, b.Pod, by)
+			s.Restarted.Put(b.Pod, by > 0)
 		}
 		for i := range s.Lacking {
 			if LacksPort(b.Pod, &s.Object.Ports[i]) {
@@ -106,14 +106,6 @@ func (s *Service) tally(b *Backend, by int) {
 	}
 	if slices.ContainsFunc(b.Listings, func(l Listing) bool { return l.Ready }) {
 		s.Published += by
-	}
-}
-
-func file(bag *sets.Bag[*kinds.Pod], pod *kinds.Pod, by int) {
-	if by > 0 {
-		bag.Add(pod)
-	} else {
-		bag.Remove(pod)
 	}
 }
 

@@ -37,9 +37,8 @@ func (s *Service) Pods() []*kinds.Pod { return slices.Collect(s.EachPod) }
 func (s *Service) Owners() (owners []kinds.Owner) {
 	for g := range s.Groups.All() {
 		// Pods with the same labels have the same owner.
-		for pod := range g.Pods.All() {
+		if pod := g.Pods.Any(); pod != nil {
 			owners = append(owners, pod.Workload())
-			break
 		}
 	}
 	return owners

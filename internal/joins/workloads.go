@@ -87,8 +87,8 @@ func (x *workloadJoin) count(c *engine.Cluster, pod *kinds.Pod, by int) {
 		}
 	}
 	x.change(c, ownerKey{pod.Namespace, owner}, func(w *Workload) {
-		if file(&w.Pods, pod, by); troubled {
-			file(&w.Troubled, pod, by)
+		if w.Pods.Put(pod, by > 0); troubled {
+			w.Troubled.Put(pod, by > 0)
 		}
 		if pod.Ready && Active(pod) {
 			w.ReadyPods, w.FromZero = w.ReadyPods+int32(by), false

@@ -112,6 +112,14 @@ func (b *Bag[T]) Put(item T, member bool) {
 	}
 }
 
+// Any is one of the items, or the zero value if there are none.
+func (b *Bag[T]) Any() (item T) {
+	for item = range b.All() {
+		break
+	}
+	return item
+}
+
 // Len is the number of items.
 func (b *Bag[T]) Len() (n int) {
 	var none T
@@ -158,16 +166,13 @@ func (m *Multi[K, T]) Add(key K, item T) {
 	(*m)[key] = items
 }
 
-// Remove takes an item from under a key, and frees an emptied map.
+// Remove takes an item from under a key.
 func (m *Multi[K, T]) Remove(key K, item T) {
 	items := (*m)[key]
 	if items.Remove(item); items.Len() == 0 {
 		delete(*m, key)
 	} else {
 		(*m)[key] = items
-	}
-	if len(*m) == 0 {
-		*m = nil
 	}
 }
 

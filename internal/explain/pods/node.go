@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/health"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/joins"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
@@ -26,11 +27,11 @@ func nodeFinding(j *rule.Judgement, name string) *event.Finding {
 	return j.FindingOf(joins.Nodes, rule.Named(name))
 }
 
-func (q *podExplainer) volumeFinding() *event.Finding {
-	if q.pod.Trouble == nil {
+func volumeFinding(j *rule.Judgement, pod *kinds.Pod) *event.Finding {
+	if pod.Trouble == nil {
 		return nil
 	}
-	return joins.VolumeTrouble(q.j, q.pod)
+	return joins.VolumeTrouble(j, pod)
 }
 
 // beyondThePod is for trouble that comes from the pod's node or volumes.
@@ -49,7 +50,7 @@ func (q *podExplainer) beyondThePod() rule.Explanation {
 	if pod.Trouble == nil {
 		return rule.Explanation{}
 	}
-	if volume := q.volumeFinding(); volume != nil {
+	if volume := volumeFinding(j, pod); volume != nil {
 		why := rule.Explanation{Cause: causes.VolumeNotReady, Brief: "waits for a volume", Because: "of a volume (" + volume.Brief + ")",
 			Detail: "Pending, held by " + volume.Object.Kind + " " + volume.Object.Name,
 			Advice: "Fix the volume problem first.", Lasting: volume.Severity != event.Info, CausedBy: volume}
@@ -110,4 +111,48 @@ func WhyItself(j *rule.Judgement, pod *kinds.Pod, readEvents bool) rule.Explanat
 		why.Check = q.describe()
 	}
 	return why
+}
+
+// blameNode puts a pod's trouble under the finding of its node, where that is Ready and has a fault that the pod suffers from.
+func (q *podExplainer) blameNode(own rule.Explanation) rule.Explanation {
+	pod := q.pod
+	if own.CausedBy != nil || pod.Node == "" {
+		return own
+	}
+	fault := q.j.FindingOf(joins.Nodes, rule.Named(pod.Node), reasons.NodeFailsProbes, reasons.NodeAgentDown, reasons.NodeCannotStartPods)
+	switch {
+	case fault == nil:
+		return q.blameStorage(own)
+	case !slices.Contains(fault.Related, kinds.Pods.Ref(&pod.Meta)):
+		ofTheNetwork := []event.FindingCause{causes.ProbeFailing, causes.ProbeTimeout, causes.ProbeUnhealthy, causes.ContainerCrashed,
+			causes.DNSUnreachable, causes.NameNotResolved, causes.ConnectionRefused, causes.ConnectionTimedOut, causes.DependencyUnavailable, causes.LeadershipLost}
+		if fault.Reason == reasons.NodeAgentDown && slices.Contains(ofTheNetwork, own.Cause) && !q.beganBefore(pod.Node, fault) && q.worksElsewhere() {
+			own.CausedBy = fault
+		}
+	case fault.Reason == reasons.NodeCannotStartPods || health.IsNodeAgent(pod):
+		own.CausedBy = fault
+	default:
+		return rule.Explanation{Cause: fault.Cause, Brief: "fault of node " + pod.Node, Because: "of node " + pod.Node + " (" + fault.Brief + ")",
+			Detail: own.Detail, Advice: "Fix the node, or move the pods off it.", Lasting: true, CausedBy: fault}
+	}
+	return own
+}
+
+// worksElsewhere reports whether a pod from the same template is Ready on another node.
+func (q *podExplainer) worksElsewhere() bool {
+	return q.hasReadyTwin(func(other *kinds.Pod) bool { return other.Node != q.pod.Node })
+}
+
+// hasReadyTwin reports whether a wanted pod from the same template is Ready.
+func (q *podExplainer) hasReadyTwin(wanted func(*kinds.Pod) bool) bool {
+	if q.pod.Owner.Name == "" {
+		return false
+	}
+	revision := kinds.RevisionOf(q.pod.Labels)
+	for other := range health.OfWorkload(q.j, q.pod.Namespace, q.pod.Workload()).Pods {
+		if other.Ready && other.Key != q.pod.Key && wanted(other) && kinds.RevisionOf(other.Labels) == revision {
+			return true
+		}
+	}
+	return false
 }

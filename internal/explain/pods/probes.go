@@ -47,7 +47,13 @@ type failingProbe struct {
 }
 
 func specOf(c *kinds.Container, kind string) *kinds.Probe {
-	return map[string]*kinds.Probe{liveness: c.Liveness, readiness: c.Readiness, startup: c.Startup}[kind]
+	switch kind {
+	case liveness:
+		return c.Liveness
+	case readiness:
+		return c.Readiness
+	}
+	return c.Startup
 }
 
 // allowance is the least time from a container's start until a probe that always fails kills it.

@@ -6,8 +6,8 @@
 package pods
 
 import (
+	"hash/maphash"
 	"slices"
-	"strings"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/signatures"
@@ -61,10 +61,10 @@ func WhyEach(j *rule.Judgement, pods []*kinds.Pod) []Group {
 	var groups []Group
 	byState, byDetail, fetches := map[state]int{}, map[string]int{}, 0
 	for _, pod := range pods {
-		q := &podExplainer{j: j, pod: pod, mayFetch: fetches < mostFetches, skipsLog: fetches >= mostLogs}
-		state := q.state()
+		state := stateOf(j, pod)
 		at, seen := byState[state]
 		if !seen {
+			q := &podExplainer{j: j, pod: pod, mayFetch: fetches < mostFetches, skipsLog: fetches >= mostLogs}
 			why := q.explain()
 			if why.Brief == "" {
 				continue
@@ -108,35 +108,42 @@ func (g Group) Line() string {
 
 // state is what pods must share to have one explanation.
 type state struct {
-	owner        kinds.Owner
 	node, volume *event.Finding
-	status       string
+	// status is a hash, of the owner too.
+	status uint64
 }
 
-func (q *podExplainer) state() state {
-	pod := q.pod
-	s := state{owner: pod.Owner, node: nodeFinding(q.j, pod.Node), volume: q.volumeFinding()}
-	var parts []string
-	if pod.Failure != nil {
-		parts = append(parts, pod.Failure.Reason)
-	}
-	if t := pod.Trouble; t != nil {
-		parts = append(append(parts, string(t.Scheduled.Status), t.Scheduled.Message), t.UnmetGates...)
-		for i := range t.Containers {
-			c := &t.Containers[i]
-			if parts = append(parts, c.Name, c.Image, c.Last.Reason); slices.Contains(imageReasons, c.Reason) {
-				parts = append(parts, "image")
-			} else {
-				parts = append(parts, c.Reason)
-			}
+var stateSeed = maphash.MakeSeed()
+
+func stateOf(j *rule.Judgement, pod *kinds.Pod) state {
+	var status maphash.Hash
+	status.SetSeed(stateSeed)
+	add := func(parts ...string) {
+		for _, part := range parts {
+			status.WriteString(part)
+			status.WriteByte(0)
 		}
 	}
 	// Pods without a controller need have nothing in common.
-	if pod.Owner.Name == "" {
-		parts = append(parts, pod.Name)
+	if add(pod.Owner.Kind, pod.Owner.Name); pod.Owner.Name == "" {
+		add(pod.Name)
 	}
-	s.status = strings.Join(parts, "\x00")
-	return s
+	if pod.Failure != nil {
+		add(pod.Failure.Reason)
+	}
+	if t := pod.Trouble; t != nil {
+		add(string(t.Scheduled.Status), t.Scheduled.Message)
+		add(t.UnmetGates...)
+		for i := range t.Containers {
+			c := &t.Containers[i]
+			if add(c.Name, c.Image, c.Last.Reason); slices.Contains(imageReasons, c.Reason) {
+				add("image")
+			} else {
+				add(c.Reason)
+			}
+		}
+	}
+	return state{nodeFinding(j, pod.Node), volumeFinding(j, pod), status.Sum64()}
 }
 
 func (q *podExplainer) explain() rule.Explanation {

@@ -49,7 +49,7 @@ func (m *annotatedCase) show(d *mcs.Dialect, state event.CellState) {
 
 // once reports a finding unless there is one with its reason, since both would have one ID.
 func (m *annotatedCase) once(f event.Finding, t rule.Text) {
-	for earlier := range m.Reported() {
+	for _, earlier := range m.Reported() {
 		if earlier.Reason == f.Reason {
 			return
 		}

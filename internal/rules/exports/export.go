@@ -97,7 +97,7 @@ func (x *exportCase) cell() clustersets.Cell {
 	}
 	if x.Failing() {
 		published.State = event.CellFailing
-	} else if reported := slices.Collect(x.Reported()); x.underway || x.Deferred() || len(reported) > 0 && !published.Serving && reported[0].CausedBy != "" {
+	} else if reported := x.Reported(); x.underway || x.Deferred() || len(reported) > 0 && !published.Serving && reported[0].CausedBy != "" {
 		published.State = event.CellPending
 	}
 	return clustersets.Cell{Export: published, Compared: x.compared}

@@ -41,7 +41,7 @@ func judgeOwner(j *rule.Judgement, key kinds.Key) {
 	if (v.Short() || v.Rollout.Name != "") && !health.IdleWithoutNodes(j, &joins.Service{Key: key}, v.Unready) {
 		reportShortage(j, t, v)
 	}
-	reportRestarts(j, t, w.Troubled.All(), v.Serving+len(v.Unready))
+	reportRestarts(j, t, w.Troubled, v.Serving+len(v.Unready))
 	reportEvictions(j, t, []kinds.Owner{w.Owner()}, v.Serving)
 }
 
@@ -51,15 +51,13 @@ func targetOf(w *joins.Workload) target {
 	if w.Object != nil {
 		t.ref, t.selector = pods.WorkloadResource(owner.Kind).Ref(&w.Object.Meta), w.Object.Release.Selector
 	}
-	for pod := range w.Pods.All() {
-		switch {
-		case pod.Owner.Kind == "Node":
-			// A static pod is one of several, each on its own node.
-			t.most = event.Warning
-		case owner.Kind == "Pod", oneOff(owner.Kind):
-			t.most = event.Info
-		}
-		break
+	switch pod := w.Pods.Any(); {
+	case pod == nil:
+	case pod.Owner.Kind == "Node":
+		// A static pod is one of several, each on its own node.
+		t.most = event.Warning
+	case owner.Kind == "Pod", oneOff(owner.Kind):
+		t.most = event.Info
 	}
 	return t
 }

@@ -3,7 +3,6 @@ package workloads
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"slices"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/rule"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/sets"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
@@ -25,14 +25,14 @@ const (
 )
 
 // reportRestarts finds pods that keep restarting, though they are Ready at this instant. A shortage says more.
-func reportRestarts(j *rule.Judgement, t target, candidates iter.Seq[*kinds.Pod], total int) {
-	if j.Failing() && !j.Alarmed(reasons.PodsRestarting) || slices.ContainsFunc(slices.Collect(j.Reported()), isAlarm) {
+func reportRestarts(j *rule.Judgement, t target, candidates sets.Bag[*kinds.Pod], total int) {
+	if candidates.Len() == 0 || j.Failing() && !j.Alarmed(reasons.PodsRestarting) || slices.ContainsFunc(j.Reported(), isAlarm) {
 		return
 	}
 	var restarting []*kinds.Pod
 	var worst *kinds.Pod
 	var restarts int32
-	for _, pod := range kinds.ByName(candidates) {
+	for _, pod := range kinds.ByName(candidates.All()) {
 		if count := unrecoveredRestarts(j, pod); count > 0 {
 			if restarting = append(restarting, pod); count > restarts {
 				worst, restarts = pod, count
@@ -90,7 +90,7 @@ func unrecoveredRestarts(j *rule.Judgement, pod *kinds.Pod) (most int32) {
 // reportEvictions finds a workload whose pods are evicted one after the other, though it has enough at this instant.
 func reportEvictions(j *rule.Judgement, t target, owners []kinds.Owner, total int) {
 	told := func(f event.Finding) bool { return f.Reason == reasons.PodsRestarting }
-	if total == 0 || j.Failing() || slices.ContainsFunc(slices.Collect(j.Reported()), told) {
+	if total == 0 || j.Failing() || slices.ContainsFunc(j.Reported(), told) {
 		return
 	}
 	slices.SortFunc(owners, func(a, b kinds.Owner) int { return cmp.Compare(a.Name, b.Name) })

@@ -66,7 +66,7 @@ func judgePodsOf(j *rule.Judgement, s *joins.Service) {
 	if short && !health.IdleWithoutNodes(j, s, v.Unready) {
 		reportShortage(j, t, v)
 	}
-	if reportRestarts(j, t, s.Restarted.All(), s.Selected); hasEnded {
+	if reportRestarts(j, t, s.Restarted, s.Selected); hasEnded {
 		reportEvictions(j, t, s.Owners(), s.Selected)
 	}
 }
@@ -94,14 +94,15 @@ func twinOf(j *rule.Judgement, s *joins.Service) *joins.Service {
 
 // withSamePods returns the other Services that select just what this one does, by name.
 func withSamePods(j *rule.Judgement, s *joins.Service) (others []*joins.Service) {
-	for g := range s.Groups.All() {
-		for _, key := range joins.ServicesSelecting(j.Cluster, s.Key.Namespace, g.Labels) {
-			other := joins.ServiceOf(j.Cluster, key)
-			if key != s.Key && !other.Object.Deleting() && other.Groups.Len() == s.Groups.Len() && s.SelectsAllOf(other) {
-				others = append(others, other)
-			}
+	g := s.Groups.Any()
+	if g == nil {
+		return nil
+	}
+	for _, key := range joins.ServicesSelecting(j.Cluster, s.Key.Namespace, g.Labels) {
+		other := joins.ServiceOf(j.Cluster, key)
+		if key != s.Key && !other.Object.Deleting() && other.Groups.Len() == s.Groups.Len() && s.SelectsAllOf(other) {
+			others = append(others, other)
 		}
-		break
 	}
 	return others
 }

@@ -100,7 +100,9 @@ func (short *shortage) ownFault() bool {
 }
 
 func (short *shortage) relate(j *rule.Judgement, f *event.Finding) {
-	for _, pod := range short.Unready[:min(len(short.Unready), event.MaxRelated/2)] {
+	named := short.Unready[:min(len(short.Unready), event.MaxRelated/2)]
+	f.Related = slices.Grow(f.Related, len(named)+1)
+	for _, pod := range named {
 		f.Related = append(f.Related, kinds.Pods.Ref(&pod.Meta))
 	}
 	s := short.service

@@ -68,7 +68,7 @@ func Span(d time.Duration) string {
 	if d >= time.Second {
 		d = d.Round(time.Second)
 	}
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
+	return strings.Replace(strings.Replace(d.String(), "h0m0s", "h", 1), "m0s", "m", 1)
 }
 
 // Timestamp is a time as a cluster writes it.
