@@ -16,6 +16,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/utils/lru"
+
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 )
 
@@ -98,13 +100,30 @@ func (r Result) Value(name string) string {
 	return ""
 }
 
+// recent remembers what the latest texts matched, since a rule asks again at every run and a pattern takes tens of
+// microseconds. A log's text must not be kept, and does not come this way.
+var recent = lru.New(2048)
+
 // Match recognises text. It is safe for concurrent use.
 func Match(place Place, text string, facts ...Fact) (Result, bool) {
-	row, captures := find(place, text)
-	if row == nil {
+	type question struct {
+		place Place
+		text  string
+	}
+	type answer struct {
+		row      *row
+		captures []Fact
+	}
+	known, _ := recent.Get(question{place, text})
+	a, remembered := known.(answer)
+	if !remembered {
+		a.row, a.captures = find(place, text)
+		recent.Add(question{place, text}, a)
+	}
+	if a.row == nil {
 		return Result{}, false
 	}
-	return row.word(append(captures, facts...)), true
+	return a.row.word(slices.Concat(a.captures, facts)), true
 }
 
 func (s *Signature) word(values []Fact) Result {
@@ -150,6 +169,9 @@ func capturesOf(pattern *regexp.Regexp, text string) (captures []Fact, matches b
 
 // fill reads only the template for brackets and braces, so a captured text stays text.
 func (r Result) fill(template string) string {
+	if !strings.ContainsAny(template, "[{") {
+		return template
+	}
 	var out strings.Builder
 	for template != "" {
 		plain, rest, _ := strings.Cut(template, "[")
