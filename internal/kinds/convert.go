@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"hash/maphash"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,8 +26,14 @@ type Converter struct {
 	misses  int
 	// Lists are sorted by name, so replicas follow each other and a small table finds most of them.
 	shapes [64]*Shape
-	// ports are those of the last Service.
-	ports  []Port
+	// The rest are the latest of their sort, which the next object is likely to repeat.
+	ports      []Port
+	mounts     []VolumeMount
+	modes      []corev1.PersistentVolumeAccessMode
+	probes     recent[Probe]
+	placements recent[Placement]
+	affinities recent[corev1.NodeSelector]
+
 	packed []byte
 }
 
@@ -70,6 +77,29 @@ func shareSlice[T comparable](held, items []T) []T {
 		return held
 	}
 	return slices.Clip(append([]T(nil), items...))
+}
+
+// recent holds the last few different values, the latest first.
+type recent[T any] [4]*T
+
+// share returns an equal value that an earlier object holds, or else value.
+func (r *recent[T]) share(value *T) *T {
+	if value == nil {
+		return nil
+	}
+	for _, held := range r {
+		if reflect.DeepEqual(held, value) {
+			return held
+		}
+	}
+	*r = recent[T]{value, r[0], r[1], r[2]}
+	return value
+}
+
+func (c *Converter) shareCondition(condition Condition) Condition {
+	condition.Type, condition.Status = c.share(condition.Type), metav1.ConditionStatus(c.share(string(condition.Status)))
+	condition.Reason, condition.Message = c.share(condition.Reason), c.share(condition.Message)
+	return condition
 }
 
 func (c *Converter) labels(labels map[string]string) Labels {

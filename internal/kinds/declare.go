@@ -34,11 +34,12 @@ type Protobuf struct {
 // These are parts of masks, as mask.For takes them.
 const (
 	// identityMeta is kept of every kind.
-	identityMeta = "ObjectMeta{Name Namespace UID ResourceVersion CreationTimestamp DeletionTimestamp DeletionGracePeriodSeconds} "
-	labelMeta    = "ObjectMeta{Labels} "
-	ownerMeta    = "ObjectMeta{OwnerReferences{Kind Name UID Controller}} "
-	editMeta     = "ObjectMeta{Generation ManagedFields{Manager Subresource Time}} "
-	fullMeta     = labelMeta + ownerMeta + editMeta + "ObjectMeta{Finalizers Annotations[!" + corev1.LastAppliedConfigAnnotation + "]} "
+	identityMeta   = "ObjectMeta{Name Namespace UID ResourceVersion CreationTimestamp DeletionTimestamp DeletionGracePeriodSeconds} "
+	labelMeta      = "ObjectMeta{Labels} "
+	ownerMeta      = "ObjectMeta{OwnerReferences{Kind Name UID Controller}} "
+	editMeta       = "ObjectMeta{Generation ManagedFields{Manager Subresource Time}} "
+	annotationMeta = "ObjectMeta{Finalizers Annotations[!" + corev1.LastAppliedConfigAnnotation + "]} "
+	fullMeta       = labelMeta + ownerMeta + editMeta + annotationMeta
 	// allFields is for kinds that are few or small. It drops only the field lists of managedFields, and the last applied configuration.
 	allFields       = "* " + fullMeta
 	conditionFields = "{Type Status Reason Message LastTransitionTime}"

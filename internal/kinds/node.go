@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 func init() {
@@ -109,13 +108,8 @@ func (c *Converter) Node(n *corev1.Node) *Node {
 	for _, condition := range n.Status.Conditions {
 		failedCheck := condition.Status == corev1.ConditionFalse && strings.HasSuffix(string(condition.Type), "Ready")
 		if condition.Type == corev1.NodeReady || condition.Status == corev1.ConditionTrue || failedCheck {
-			node.Conditions = append(node.Conditions, Condition{
-				Type:    c.share(string(condition.Type)),
-				Status:  metav1.ConditionStatus(c.share(string(condition.Status))),
-				Reason:  c.share(condition.Reason),
-				Message: c.share(message(condition.Message)),
-				Since:   TimeOf(condition.LastTransitionTime.Time),
-			})
+			node.Conditions = append(node.Conditions,
+				c.shareCondition(conditionOf(condition.Type, condition.Status, condition.Reason, condition.Message, condition.LastTransitionTime)))
 		}
 	}
 	return node

@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,7 +12,7 @@ import (
 
 func init() {
 	declareTyped(Pods, ResourceInfo{Plural: "pods", Kind: "Pod", Namespaced: true},
-		(*Converter).Pod, podFields)
+		(*Converter).Pod, podLabelFields+troubledSpecFields+troubledOwnFields)
 }
 
 // Pod is kept small, because a fleet has hundreds of thousands: what replicas have in common is
@@ -81,48 +82,59 @@ func (p *Pod) Workload() Owner {
 	return p.Owner
 }
 
+// tokenVolume begins the name of the volume with a pod's token, which differs in every replica.
+const tokenVolume = "kube-api-access-"
+
 const (
 	containerFields = `{Name Image Ports RestartPolicy LivenessProbe ReadinessProbe StartupProbe Resources{Requests Limits}
-		VolumeMounts{Name MountPath ReadOnly} SecurityContext{ReadOnlyRootFilesystem RunAsUser}}`
+		VolumeMounts[!` + tokenVolume + `*]{Name MountPath ReadOnly} SecurityContext{ReadOnlyRootFilesystem RunAsUser}}`
 	stateFields           = "{Waiting Running Terminated{Reason Message ExitCode StartedAt FinishedAt}}"
 	containerStatusFields = "{Name Image Ready Started RestartCount State" + stateFields + " LastTerminationState" + stateFields + "}"
 
-	// ownPodFields differ between replicas, and sharedPodFields do not.
-	ownPodFields = `ObjectMeta{Finalizers} Status{Phase PodIP PodIPs Reason Message} Spec{NodeName
+	podLabelFields = labelMeta + "ObjectMeta{OwnerReferences{Kind Name Controller}} "
+	podSpecFields  = "Spec{Tolerations Resources Overhead Priority ResourceClaims NodeSelector TopologySpreadConstraints SchedulerName} "
+	podOwnFields   = identityMeta + `ObjectMeta{Finalizers} Status{Phase PodIP PodIPs Reason Message} Spec{NodeName
 		Volumes{Name VolumeSource{PersistentVolumeClaim{ClaimName} Ephemeral{} AWSElasticBlockStore{} GCEPersistentDisk{} AzureDisk{} Cinder{}}}} `
-	sharedPodFields = "Spec{Tolerations Resources Overhead Priority ResourceClaims NodeSelector TopologySpreadConstraints SchedulerName} "
 
-	podFields = labelMeta + ownerMeta + ownPodFields + sharedPodFields + `
-		Spec{Containers` + containerFields + ` InitContainers` + containerFields + `
-			Affinity ReadinessGates SchedulingGates ImagePullSecrets SecurityContext{FSGroup FSGroupChangePolicy RunAsUser}
-			Volumes{VolumeSource{EmptyDir{} HostPath{} ConfigMap{LocalObjectReference} Secret{SecretName}}}}
-		Status{NominatedNodeName Conditions` + conditionFields + `
-			ContainerStatuses` + containerStatusFields + ` InitContainerStatuses` + containerStatusFields + `}`
+	troubledSpecFields = podSpecFields + `Spec{Containers` + containerFields + ` InitContainers` + containerFields + `
+		Affinity ReadinessGates SchedulingGates ImagePullSecrets SecurityContext{FSGroup FSGroupChangePolicy RunAsUser}} `
+	troubledOwnFields = podOwnFields + `Spec{Volumes{VolumeSource{EmptyDir{} HostPath{} ConfigMap{LocalObjectReference} Secret{SecretName}}}}
+		Status{NominatedNodeName Conditions` + conditionFields + ` ContainerStatuses` + containerStatusFields + ` InitContainerStatuses` + containerStatusFields + `}`
 )
 
-// UntroubledPodMasks keep what is read of a pod that has no Trouble and no Restarts, like most. Labels and
-// Spec are what replicas share, and are decoded only when they differ from the pod before.
-var UntroubledPodMasks = struct{ Labels, Spec, Own func() *mask.Mask }{
-	Labels: mask.For[corev1.Pod](labelMeta + "ObjectMeta{OwnerReferences{Kind Name Controller}}"),
-	Spec: mask.For[corev1.Pod](sharedPodFields + `Spec{
+// PodMasks divide a pod into what replicas share, which is decoded only when it differs from the pod before, and what is
+// its own. Most pods need only Spec and Own; those that are InTrouble need TroubledSpec and TroubledOwn.
+var PodMasks = struct{ Labels, Spec, Own, TroubledSpec, TroubledOwn func() *mask.Mask }{
+	Labels: mask.For[corev1.Pod](podLabelFields),
+	Spec: mask.For[corev1.Pod](podSpecFields + `Spec{
 		Containers{Name Image Ports Resources{Requests} ReadinessProbe} InitContainers{Name RestartPolicy Ports Resources{Requests}}
 		Affinity{NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution{NodeSelectorTerms{MatchExpressions}}}
 			PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution} PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution}}}`),
-	Own: mask.For[corev1.Pod](identityMeta + ownPodFields +
+	Own: mask.For[corev1.Pod](podOwnFields +
 		"Status{Conditions[Ready,DisruptionTarget]" + conditionFields + " ContainerStatuses{RestartCount} InitContainerStatuses{RestartCount}}"),
+	TroubledSpec: mask.For[corev1.Pod](troubledSpecFields),
+	TroubledOwn:  mask.For[corev1.Pod](troubledOwnFields),
+}
+
+// InTrouble reports whether a pod gets Trouble or Restarts. It reads only what PodMasks.Own keeps.
+func InTrouble(p *corev1.Pod) bool {
+	at := slices.IndexFunc(p.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady })
+	return phaseOf(p) != Finished && (at < 0 || p.Status.Conditions[at].Status != corev1.ConditionTrue || hasRestarted(&p.Status))
+}
+
+func phaseOf(p *corev1.Pod) Phase {
+	switch p.Status.Phase {
+	case corev1.PodSucceeded, corev1.PodFailed:
+		return Finished
+	case corev1.PodPending, "":
+		return Pending
+	}
+	return Running
 }
 
 // Pod converts a pod.
 func (c *Converter) Pod(p *corev1.Pod) *Pod {
-	pod := &Pod{Meta: c.meta(&p.ObjectMeta), Shape: c.shape(p), Node: c.share(p.Spec.NodeName), Families: podFamilies(&p.Status)}
-	switch p.Status.Phase {
-	case corev1.PodSucceeded, corev1.PodFailed:
-		pod.Phase = Finished
-	case corev1.PodPending, "":
-		pod.Phase = Pending
-	default:
-		pod.Phase = Running
-	}
+	pod := &Pod{Meta: c.meta(&p.ObjectMeta), Shape: c.shape(p), Node: c.share(p.Spec.NodeName), Phase: phaseOf(p), Families: podFamilies(&p.Status)}
 	for i := range p.Spec.Volumes {
 		if volume := &p.Spec.Volumes[i]; volume.PersistentVolumeClaim != nil {
 			pod.Claims = append(pod.Claims, volume.PersistentVolumeClaim.ClaimName)
@@ -140,7 +152,7 @@ func (c *Converter) Pod(p *corev1.Pod) *Pod {
 	if !pod.Ready && pod.Phase != Finished {
 		pod.Trouble = c.trouble(p, ready, pod.Phase)
 	}
-	if pod.Phase != Finished && HasRestarted(&p.Status) {
+	if pod.Phase != Finished && hasRestarted(&p.Status) {
 		pod.Restarts = c.restarts(p, pod.Ready)
 	}
 	if pod.Phase == Finished {

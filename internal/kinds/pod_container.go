@@ -71,8 +71,7 @@ type Restarts struct {
 // old restart after a long run, and nothing more is kept of those.
 const ShortRun = time.Hour
 
-// HasRestarted reports whether any container has.
-func HasRestarted(status *corev1.PodStatus) bool {
+func hasRestarted(status *corev1.PodStatus) bool {
 	for _, statuses := range [...][]corev1.ContainerStatus{status.InitContainerStatuses, status.ContainerStatuses} {
 		for i := range statuses {
 			if statuses[i].RestartCount > 0 {
@@ -177,7 +176,7 @@ func (c *Converter) probe(p *corev1.Probe, container *corev1.Container) *Probe {
 	}
 	number, name := probePort(p, container)
 	probe.Port, probe.PortName = number, c.share(name)
-	return probe
+	return c.probes.share(probe)
 }
 
 // probePort gives a Probe's Port and PortName.

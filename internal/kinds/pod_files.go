@@ -47,9 +47,10 @@ func (f *Files) MountOf(path string) (holder *VolumeMount) {
 func (c *Converter) files(p *corev1.Pod, container *corev1.Container) Files {
 	own, shared := cmp.Or(container.SecurityContext, &corev1.SecurityContext{}), cmp.Or(p.Spec.SecurityContext, &corev1.PodSecurityContext{})
 	files := Files{ReadOnlyRoot: ptr.Deref(own.ReadOnlyRootFilesystem, false), User: ptr.Deref(cmp.Or(own.RunAsUser, shared.RunAsUser), 0), HasFSGroup: shared.FSGroup != nil}
+	mounts := make([]VolumeMount, 0, 8)
 	for _, mount := range container.VolumeMounts {
 		at := slices.IndexFunc(p.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name })
-		if at < 0 || strings.HasPrefix(mount.Name, "kube-api-access-") {
+		if at < 0 || strings.HasPrefix(mount.Name, tokenVolume) {
 			continue
 		}
 		m := VolumeMount{Path: c.share(mount.MountPath), Volume: c.share(mount.Name), ReadOnly: mount.ReadOnly}
@@ -67,7 +68,9 @@ func (c *Converter) files(p *corev1.Pod, container *corev1.Container) Files {
 		case v.Secret != nil:
 			m.Source, m.Name, m.ReadOnly = "Secret", c.share(v.Secret.SecretName), true
 		}
-		files.Mounts = append(files.Mounts, m)
+		mounts = append(mounts, m)
 	}
+	c.mounts = shareSlice(c.mounts, mounts)
+	files.Mounts = c.mounts
 	return files
 }

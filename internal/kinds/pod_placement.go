@@ -30,8 +30,8 @@ type Placement struct {
 	Devices []string
 }
 
-// PlacementOf is what limits where the named pod, or a pod made from this template, may run.
-func PlacementOf(podName string, spec *corev1.PodSpec) *Placement {
+// placementOf is what limits where the named pod, or a pod made from this template, may run.
+func placementOf(podName string, spec *corev1.PodSpec) *Placement {
 	placement := &Placement{NodeSelector: spec.NodeSelector, Tolerations: spec.Tolerations, Gated: len(spec.SchedulingGates) > 0,
 		Affinity: nodeAffinityOf(spec), Attraction: attractionOf(spec), Spread: hardSpreadOf(spec), Scheduler: schedulerOf(spec)}
 	for _, gate := range spec.SchedulingGates {
@@ -120,7 +120,7 @@ func (p *Pod) Placement() *Placement {
 	var spec corev1.PodSpec
 	// We encoded it ourselves.
 	_ = spec.Unmarshal([]byte(p.Packed))
-	placement := PlacementOf(p.Name, &spec)
+	placement := placementOf(p.Name, &spec)
 	if placement.Affinity != nil {
 		for i, term := range placement.Affinity.NodeSelectorTerms {
 			if len(term.MatchExpressions) == 0 {

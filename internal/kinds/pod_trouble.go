@@ -32,8 +32,8 @@ type Trouble struct {
 
 func (c *Converter) trouble(p *corev1.Pod, ready Condition, phase Phase) *Trouble {
 	trouble := &Trouble{
-		Scheduled:       podCondition(p, corev1.PodScheduled),
-		ReadyCondition:  ready,
+		Scheduled:       c.shareCondition(podCondition(p, corev1.PodScheduled)),
+		ReadyCondition:  c.shareCondition(ready),
 		Nominated:       c.share(p.Status.NominatedNodeName),
 		ContainersReady: podCondition(p, corev1.ContainersReady).True(),
 	}
@@ -47,10 +47,9 @@ func (c *Converter) trouble(p *corev1.Pod, ready Condition, phase Phase) *Troubl
 	for _, secret := range p.Spec.ImagePullSecrets {
 		trouble.PullSecrets = append(trouble.PullSecrets, c.share(secret.Name))
 	}
-	trouble.Scheduled.Message = c.share(trouble.Scheduled.Message)
 	trouble.Containers = c.containers(p, func(s *corev1.ContainerStatus) bool { return !s.Ready })
 	if phase == Pending {
-		trouble.Placement = PlacementOf(p.Name, &p.Spec)
+		trouble.Placement = c.placements.share(placementOf(p.Name, &p.Spec))
 		trouble.Mounting = c.mounting(p, trouble.Containers)
 	}
 	return trouble

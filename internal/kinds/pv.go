@@ -13,7 +13,7 @@ import (
 
 func init() {
 	declareTyped(PVs, ResourceInfo{Plural: "persistentvolumes", Short: "pv", Kind: "PersistentVolume"},
-		(*Converter).PV, allFields)
+		(*Converter).PV, labelMeta+annotationMeta+"Spec Status")
 }
 
 // PV is a PersistentVolume.
@@ -62,13 +62,14 @@ func (c *Converter) PV(p *corev1.PersistentVolume) *PV {
 			topology[key] = value
 		}
 	}
+	c.modes = shareSlice(c.modes, p.Spec.AccessModes)
 	volume := &PV{
 		Meta:     c.meta(&p.ObjectMeta),
 		Topology: c.labels(topology),
-		Affinity: requiredAffinity(p),
+		Affinity: c.affinities.share(requiredAffinity(p)),
 		Class:    c.share(classOf(p.Annotations, p.Spec.StorageClassName)),
 		Phase:    corev1.PersistentVolumePhase(c.share(string(p.Status.Phase))),
-		Modes:    p.Spec.AccessModes,
+		Modes:    c.modes,
 		Bytes:    p.Spec.Capacity.Storage().Value(),
 		Block:    ptr.Deref(p.Spec.VolumeMode, "") == corev1.PersistentVolumeBlock,
 	}

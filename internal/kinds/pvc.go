@@ -11,7 +11,7 @@ import (
 
 func init() {
 	declareTyped(PVCs, ResourceInfo{Plural: "persistentvolumeclaims", Short: "pvc", Kind: "PersistentVolumeClaim", Namespaced: true},
-		(*Converter).PVC, allFields)
+		(*Converter).PVC, annotationMeta+"Spec Status")
 }
 
 // PVC is a PersistentVolumeClaim.
@@ -49,6 +49,7 @@ type DataSource struct {
 // PVC converts a PersistentVolumeClaim.
 func (c *Converter) PVC(p *corev1.PersistentVolumeClaim) *PVC {
 	_, annotated := p.Annotations[corev1.BetaStorageClassAnnotation]
+	c.modes = shareSlice(c.modes, p.Spec.AccessModes)
 	claim := &PVC{
 		Meta:         c.meta(&p.ObjectMeta),
 		Phase:        p.Status.Phase,
@@ -57,7 +58,7 @@ func (c *Converter) PVC(p *corev1.PersistentVolumeClaim) *PVC {
 		Volume:       p.Spec.VolumeName,
 		SelectedNode: p.Annotations["volume.kubernetes.io/selected-node"],
 		Provisioner:  c.share(cmp.Or(p.Annotations["volume.kubernetes.io/storage-provisioner"], p.Annotations["volume.beta.kubernetes.io/storage-provisioner"])),
-		Modes:        p.Spec.AccessModes,
+		Modes:        c.modes,
 		Bytes:        p.Spec.Resources.Requests.Storage().Value(),
 		Block:        ptr.Deref(p.Spec.VolumeMode, "") == corev1.PersistentVolumeBlock,
 	}

@@ -28,7 +28,7 @@ type Mask struct {
 //
 //	Status                    the whole field
 //	Spec{Replicas Paused}     a part of it; naming it again adds to that, and Spec{} keeps only whether it is set
-//	Conditions[Ready,Synced]  the entries of a map or list that have these keys, or with [!Ready] any other
+//	Conditions[Ready,Synced]  the entries of a map or list that have these keys, or with [!Ready] any other; a key may end in *
 //	*                         every field
 func For[Message any](fields string) func() *Mask {
 	return sync.OnceValue(func() *Mask {
@@ -85,7 +85,10 @@ func (m *Mask) keep(field reflect.StructField) *Mask {
 
 func (m *Mask) wants(entry []byte) bool {
 	key := Field(entry, 1)
-	return slices.ContainsFunc(m.keys, func(k string) bool { return k == string(key) }) != m.otherKeys
+	return slices.ContainsFunc(m.keys, func(k string) bool {
+		prefix, open := strings.CutSuffix(k, "*")
+		return k == string(key) || open && len(key) >= len(prefix) && prefix == string(key[:len(prefix)])
+	}) != m.otherKeys
 }
 
 // Prune appends what the mask keeps of message. It reports false if message is not well formed.

@@ -51,6 +51,18 @@ func podList(pods, replicas int) *corev1.PodList {
 }
 
 func BenchmarkListOf5000Pods(b *testing.B) {
+	crashing := podList(5000, 5)
+	for i := range crashing.Items {
+		fixture.Crash(&crashing.Items[i], time.Unix(1_700_000_000+int64(i), 0))
+	}
+	b.Run("crashing", func(b *testing.B) {
+		data := encode(b, runtime.ContentTypeProtobuf, crashing)
+		b.ReportAllocs()
+		for b.Loop() {
+			_, err := NewDecoder(kinds.Pods).List(bytes.NewReader(data), runtime.ContentTypeProtobuf, func(kinds.Object) {})
+			must(b, err)
+		}
+	})
 	for _, replicas := range []int{1, 5} {
 		data := encode(b, runtime.ContentTypeProtobuf, podList(5000, replicas))
 		b.Run(fmt.Sprintf("replicas=%d/official", replicas), func(b *testing.B) {
