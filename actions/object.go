@@ -110,11 +110,8 @@ func (o *object) basis() string {
 		phase := string(fieldAt(o.body, "status", "phase"))
 		return fmt.Sprint(o.UID, phase == "" || phase == `"Pending"`)
 	case endpoints[o.at.kind]:
-		basis := string(o.UID) + canonical(o.template())
-		for _, field := range []string{"updateStrategy", "paused", "ordinals"} {
-			basis += canonical(fieldAt(o.body, "spec", field))
-		}
-		return basis
+		spec := func(field string) string { return canonical(fieldAt(o.body, "spec", field)) }
+		return fmt.Sprint(o.UID, canonical(o.template()), spec("updateStrategy"), spec("paused"), spec("ordinals"))
 	}
 	return fmt.Sprint(o.UID, o.DeletionTimestamp != nil, string(o.manifest()))
 }

@@ -95,8 +95,8 @@ func (h *History) Began(i int) (began kinds.Time) {
 			began = earlier(began, pod.Created)
 		}
 	}
-	if edited := h.Workload.Edited.At; i == 0 && edited >= after {
-		began = earlier(began, edited)
+	if edited := h.Workload.Edited; i == 0 && edited.At >= after {
+		began = earlier(began, edited.At)
 	}
 	return began
 }

@@ -24,7 +24,7 @@ func smallRecording(tb testing.TB) (path string, events []event.Event) {
 		opened(second(8), "eu-1", "n2", event.Warning), opened(second(10), "eu-1", "n3", event.Info)}
 	r := create(tb)
 	r.flush(events[:5]...)
-	r.output.wantsCheckpoint.Store(true)
+	r.wantsCheckpoint.Store(true)
 	r.flushAt(second(8))
 	r.flush(events[5])
 	return r.finish()[0], events

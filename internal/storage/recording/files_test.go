@@ -137,7 +137,7 @@ func TestAStrictCapHoldsWhileRecording(t *testing.T) {
 	dir := t.TempDir()
 	s, r := newStorm(3, 20, "eu-1"), start(t, dir, Options{Cap: limit, StrictCap: true})
 	events := s.begin()
-	for r.flush(events...); len(r.output.files()) < 2*leastSegments; {
+	for r.flush(events...); len(r.files()) < 2*leastSegments; {
 		batch := s.next(40, time.Second)
 		r.flush(batch...)
 		// A segment is closed by the write that fills it.

@@ -40,7 +40,7 @@ func TestNothingSecretReachesTheFile(t *testing.T) {
 	onScreen := asJSON(events)
 	r := create(t)
 	r.flush(events...)
-	r.output.wantsCheckpoint.Store(true)
+	r.wantsCheckpoint.Store(true)
 	text := zstdcat(t, r.finish()[0])
 	if strings.Contains(text, "CRET") || strings.Contains(text, "last-applied") {
 		t.Errorf("the file holds what it must not:\n%s", text)

@@ -97,7 +97,7 @@ func (r *recorder) flushAt(now time.Time) {
 func (r *recorder) finish() []string {
 	r.tb.Helper()
 	must(r.tb, r.Close())
-	return r.output.files()
+	return r.files()
 }
 
 func record(tb testing.TB, events ...event.Event) string {
