@@ -26,25 +26,12 @@ type deadBackend struct {
 	kinds.BackendRef
 	// service is nil if it is the Service that is missing.
 	service *kinds.Service
-	// elsewhere are the namespaces that have a Service of that name, and similar is a name near it.
-	elsewhere []string
-	similar   string
 }
 
-// deadBackends checks where a frontend sends its requests. The Services mark it when they change.
-func deadBackends(j *rule.Judgement, frontend kinds.Frontend) (dead []deadBackend) {
-	for _, ref := range frontend.BackendRefs() {
-		service := rule.Get[*kinds.Service](j.Cluster, kinds.Services, ref.Service)
-		if service != nil {
-			if !hasPort(service, ref) {
-				dead = append(dead, deadBackend{BackendRef: ref, service: service})
-			}
-		} else if _, found := rule.Lookup[*kinds.Service](j, kinds.Services, ref.Service); found == rule.Absent {
-			d := deadBackend{BackendRef: ref}
-			if len(dead) == 0 {
-				d.elsewhere, d.similar = joins.MeantService(j.Cluster, ref.Service)
-			}
-			dead = append(dead, d)
+func deadBackends(j *rule.Judgement, refs []kinds.BackendRef) (dead []deadBackend) {
+	for _, ref := range refs {
+		if s, found := rule.Lookup[*kinds.Service](j, kinds.Services, ref.Service); found == rule.Absent || found == rule.Present && !hasPort(s, ref) {
+			dead = append(dead, deadBackend{ref, s})
 		}
 	}
 	return dead
@@ -60,19 +47,9 @@ func hasPort(s *kinds.Service, ref kinds.BackendRef) bool {
 		slices.ContainsFunc(s.Ports, func(p kinds.Port) bool { return isPort(p, ref) && p.Protocol == corev1.ProtocolTCP })
 }
 
-// otherProtocol is that of a port that exists and is not TCP, and otherwise empty.
-func (d deadBackend) otherProtocol() string {
-	if d.service != nil {
-		if at := slices.IndexFunc(d.service.Ports, func(p kinds.Port) bool { return isPort(p, d.BackendRef) }); at >= 0 {
-			return string(d.service.Ports[at].Protocol)
-		}
-	}
-	return ""
-}
-
-// start fills in what a dead backend decides. edited is when its frontend last changed, if that is proved. It is
-// info while the rest of a new manifest may still be arriving.
-func (d deadBackend) start(j *rule.Judgement, frontend *kinds.Meta, edited kinds.Time, f *event.Finding) {
+// start gives a finding its cause and its age, and makes it info while the rest of a new manifest may still be arriving.
+func (d deadBackend) start(j *rule.Judgement, frontend kinds.Frontend, f *event.Finding) {
+	created, edited := frontend.Metadata().Created, frontend.LastEdit().At
 	// A Service that is deleted leaves no time behind.
 	var changed kinds.Time
 	if f.Cause = causes.BackendServiceMissing; d.service != nil {
@@ -81,58 +58,72 @@ func (d deadBackend) start(j *rule.Judgement, frontend *kinds.Meta, edited kinds
 		f.CausedBy = rule.IDOf(j.FindingOf(joins.Callees, d.Service, reasons.ServiceMissing))
 	}
 	saw := j.SawBegin(deadBackendWatch, kinds.Services)
-	f.Since = cmp.Or(saw, health.Since(j, edited, changed, frontend.Created))
-	switch made := j.Local(max(frontend.Created, edited)); {
-	case !health.Settled(j, made):
-		f.Severity = event.Info
-	case !saw.IsZero() && !j.Passed(saw.Add(health.Blip)):
-		// A Service that is being replaced is gone for a moment.
+	f.Since = cmp.Or(saw, health.Since(j, edited, changed, created))
+	// A Service that is being replaced is gone for a moment.
+	if !health.Settled(j, j.Local(max(created, edited))) || !saw.IsZero() && !j.Passed(saw.Add(health.Blip)) {
 		f.Severity = event.Info
 	}
 }
 
-func (d deadBackend) port() string { return cmp.Or(d.PortName, strconv.Itoa(int(d.Port))) }
-
-func (d deadBackend) brief() string {
-	if protocol := d.otherProtocol(); protocol != "" {
-		return fmt.Sprintf("port %s of Service %s is %s", d.port(), d.Service.Name, protocol)
+// describe gives a row's brief, a phrase to follow "sends to", and the advice.
+func (d deadBackend) describe() (brief, target, advice string) {
+	if d.service == nil {
+		return "no Service " + d.Service.Name, fmt.Sprintf("Service %s, which does not exist in namespace %s", d.Service.Name, d.Service.Namespace),
+			"Create the Service, or send the requests to another."
 	}
-	if d.service != nil {
-		return fmt.Sprintf("Service %s has no port %s", d.Service.Name, d.port())
+	port := cmp.Or(d.PortName, strconv.Itoa(int(d.Port)))
+	if at := slices.IndexFunc(d.service.Ports, func(p kinds.Port) bool { return isPort(p, d.BackendRef) }); at >= 0 {
+		protocol := d.service.Ports[at].Protocol
+		return fmt.Sprintf("port %s of Service %s is %s", port, d.Service.Name, protocol),
+			fmt.Sprintf("port %s of Service %s, which is %s and not TCP", port, d.Service, protocol),
+			"Make the Service's port TCP, or name one that is. Other protocols need a LoadBalancer Service, or a route of their own kind."
 	}
-	return "no Service " + d.Service.Name
+	return fmt.Sprintf("Service %s has no port %s", d.Service.Name, port),
+		fmt.Sprintf("port %s of Service %s, which has only %s", port, d.Service, quote.Ports(d.service)),
+		"Name one of the Service's own ports, and not the container's."
 }
 
-// target follows "sends to".
-func (d deadBackend) target() string {
-	if protocol := d.otherProtocol(); protocol != "" {
-		return fmt.Sprintf("port %s of Service %s, which is %s and not TCP", d.port(), d.Service, protocol)
+// explain also looks for the Service that was meant. Its Because follows "sends to".
+func (d deadBackend) explain(j *rule.Judgement, r kinds.Resource) rule.Explanation {
+	why := rule.Explanation{Check: j.Kubectl(d.Service.Namespace, "get", "services")}
+	if why.Brief, why.Because, why.Advice = d.describe(); d.service != nil {
+		return why
 	}
-	if d.service != nil {
-		return fmt.Sprintf("port %s of Service %s, which has only %s", d.port(), d.Service, quote.Ports(d.service))
+	switch elsewhere, similar := joins.MeantService(j.Cluster, d.Service); {
+	case similar != "":
+		why.Because += " (there is one named " + similar + ")"
+		why.Advice = "Correct the Service's name, or create it."
+	case len(elsewhere) > 0:
+		why.Because += " (there is one in " + words.Agree(len(elsewhere), "namespace ", "namespaces ") + words.ListAtMost(elsewhere, 3) + ")"
+		if r == kinds.Ingresses {
+			why.Advice = "An Ingress reaches only its own namespace. Move it to " + elsewhere[0] + ", or add an ExternalName Service beside it."
+		}
 	}
-	text := fmt.Sprintf("Service %s, which does not exist in namespace %s", d.Service.Name, d.Service.Namespace)
-	switch {
-	case d.similar != "":
-		text += " (there is one named " + d.similar + ")"
-	case len(d.elsewhere) > 0:
-		text += " (there is one in " + words.Agree(len(d.elsewhere), "namespace ", "namespaces ") + words.ListAtMost(d.elsewhere, 3) + ")"
-	}
-	return text
+	return why
 }
 
-func (d deadBackend) advice() string {
-	switch {
-	case d.otherProtocol() != "":
-		return "Make the Service's port TCP, or name one that is. Other protocols need a LoadBalancer Service, or a route of their own kind."
-	case d.service != nil:
-		return "Name one of the Service's own ports, and not the container's."
-	case d.similar != "":
-		return "Correct the Service's name, or create it."
+// judgeBackends reports whether a route has a dead backend.
+func judgeBackends(j *rule.Judgement, r kinds.Resource, route kinds.Frontend) bool {
+	dead := deadBackends(j, route.BackendRefs())
+	if len(dead) == 0 {
+		return false
 	}
-	return "Create the Service, or send the requests to another."
-}
-
-func (d deadBackend) check(kubectl rule.Kubectl) string {
-	return kubectl(d.Service.Namespace, "get", "services")
+	first, meta, total := dead[0], route.Metadata(), len(route.BackendRefs())
+	f := event.Finding{Reason: reasons.RouteBroken, Severity: event.Critical, Object: r.Ref(meta), Figures: event.Figures{Affected: len(dead), Total: total}}
+	if first.Via == "" && total > 1 {
+		f.Severity = event.Warning
+	}
+	if first.start(j, route, &f); !j.MayAlarm(&f, rule.Basis{Resource: r, Key: meta.Key}) {
+		return true
+	}
+	why := first.explain(j, r)
+	t := rule.Text{Brief: why.Brief, Advice: why.Advice, Check: why.Check,
+		Summary: fmt.Sprintf("%s %s sends %s to %s.", f.Object.Kind, f.Object.Path(), cmp.Or(first.Via, "what no rule matches"), why.Because)}
+	const mostListed = 5
+	for _, d := range dead[:min(len(dead), mostListed)] {
+		brief, _, _ := d.describe()
+		t.Evidence = append(t.Evidence, "Backend for "+cmp.Or(d.Via, "the default")+": "+brief+".")
+	}
+	j.Report(f, t)
+	return true
 }

@@ -81,7 +81,7 @@ func judgeParents(j *rule.Judgement, r kinds.Resource, route *kinds.Route) {
 	}
 }
 
-var gatewayGoneWatch = rule.NewStopwatch()
+var gatewayGoneWatch, outdatedWatch = rule.NewStopwatch(), rule.NewStopwatch()
 
 // judgeParent returns a finding with no severity if the parent serves the route.
 func judgeParent(j *rule.Judgement, r kinds.Resource, route *kinds.Route, parent kinds.RouteParent) (event.Finding, refusal) {
@@ -126,8 +126,6 @@ func judgeParent(j *rule.Judgement, r kinds.Resource, route *kinds.Route, parent
 	}
 	return f, x
 }
-
-var outdatedWatch = rule.NewStopwatch()
 
 func pastGrace(j *rule.Judgement, began time.Time) bool { return !j.InGraceSince(began) }
 

@@ -3,6 +3,7 @@ package routes
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -35,46 +36,56 @@ var (
 	addresslessWatch = rule.NewStopwatch()
 )
 
-type addressless struct {
-	service *kinds.Service
-	// complaint is the controller's error, and evidence where that stands.
-	complaint, evidence string
-	why                 signatures.Result
-	working, lost       bool
-	// hosts is why the pods that hold its ports on the nodes do not run, where the controller makes such pods.
-	hosts rule.Explanation
-}
-
 func judgeLoadBalancer(j *rule.Judgement, key kinds.Key) {
 	s := joins.ServiceOf(j.Cluster, key)
 	if s == nil || s.Object == nil || s.Object.Type != corev1.ServiceTypeLoadBalancer || s.Object.Addressed || s.Object.ExternalIPs || s.Object.Deleting() ||
 		mcs.IsFederationAPI(s.Object) {
 		return
 	}
-	a := addressless{service: s.Object, lost: s.History.LostAddress, working: len(j.Events(loadBalancerWork, &s.Object.Meta)) > 0}
-	f := event.Finding{Reason: reasons.LoadBalancerPending, Severity: event.Warning, Object: s.Ref(), Cause: causes.LoadBalancerControllerSilent,
+	f := event.Finding{Reason: reasons.LoadBalancerPending, Severity: event.Warning, Object: s.Ref(),
 		Since: cmp.Or(j.SawBegin(addresslessWatch, kinds.Services), health.Since(j, balancer(s.Object).Written, s.Object.Created))}
-	if events := j.Events(loadBalancerErrors, &s.Object.Meta); len(events) > 0 {
-		a.complaint, a.evidence = events[0].Message, quote.Event(events[0])
-	} else if c := balancer(s.Object).Refusal; c != nil {
-		a.complaint, a.evidence = words.Join(": ", c.Reason, c.Message), "It has "+quote.Condition(*c)+"."
-	}
-	recognised := false
-	if a.complaint != "" {
-		a.why, recognised = signatures.Match(signatures.LoadBalancer, a.complaint)
-		f.Cause = cmp.Or(a.why.Cause, causes.LoadBalancerFailed)
-	} else if a.hosts = whyNoHosts(j, s.Object); a.hosts.Found() {
-		a.hosts.Explain(&f)
-	} else if a.working {
-		f.Cause = event.Unexplained
-	}
-	switch {
-	case a.lost:
+	why := whyNoAddress(j, s.Object)
+	switch why.Explain(&f); {
+	case s.History.LostAddress:
 		f.Severity, f.Loss = event.Critical, event.Loss{State: event.Down, Desired: s.Selected, Outlook: event.OutlookUnknown}
-	case (!recognised || a.why.Passes) && j.InGraceSince(f.Since):
+		why.Evidence = append(slices.Clip(why.Evidence), "It had an address before.")
+	case !why.Lasting && j.InGraceSince(f.Since):
 		f.Severity = event.Info
 	}
-	j.Alarm(f, a, rule.Basis{Resource: kinds.Services, Key: key})
+	j.Alarm(f, why.Tell(rule.Text{
+		Brief: "load balancer has no address", Summary: fmt.Sprintf("The LoadBalancer %s has no external address", key),
+		Evidence: []string{"Its status.loadBalancer is empty."}, Check: j.Kubectl(key.Namespace, "describe", "service", key.Name),
+	}), rule.Basis{Resource: kinds.Services, Key: key})
+}
+
+func whyNoAddress(j *rule.Judgement, s *kinds.Service) rule.Explanation {
+	if events := j.Events(loadBalancerErrors, &s.Meta); len(events) > 0 {
+		return controllerError(events[0].Message, quote.Event(events[0]))
+	}
+	if c := balancer(s).Refusal; c != nil && c.Reason+c.Message != "" {
+		return controllerError(words.Join(": ", c.Reason, c.Message), "It has "+quote.Condition(*c)+".")
+	}
+	switch why := whyNoHosts(j, s); {
+	case why.Found():
+		return why
+	case len(j.Events(loadBalancerWork, &s.Meta)) > 0:
+		return rule.Explanation{Cause: event.Unexplained, Because: "its controller has begun and not finished, which is unexplained", Advice: "Read the cloud controller manager's log."}
+	case balancer(s).Class != "":
+		return rule.Explanation{Cause: causes.LoadBalancerControllerSilent, Because: "no controller has answered for its loadBalancerClass " + balancer(s).Class,
+			Advice: "Install or start the controller for that class, or correct it. The cloud's own controller ignores a Service that names a class."}
+	}
+	return rule.Explanation{Cause: causes.LoadBalancerControllerSilent, Because: "no load balancer controller has answered it", Advice: installController}
+}
+
+const installController = "Check that the cloud controller manager runs. A cluster outside a cloud needs a controller such as MetalLB, or a NodePort Service."
+
+func controllerError(message, evidence string) rule.Explanation {
+	match, recognised := signatures.Match(signatures.LoadBalancer, message)
+	return rule.Explanation{
+		Cause: cmp.Or(match.Cause, causes.LoadBalancerFailed), Lasting: recognised && !match.Passes, Brief: "no address: " + cmp.Or(match.Brief, "the controller fails"),
+		Because: cmp.Or(match.Because, "its controller reports: "+strings.TrimSuffix(message, ".")), Evidence: []string{evidence},
+		Advice: cmp.Or(match.Advice, "Fix what the controller's error names. It retries by itself."),
+	}
 }
 
 func balancer(s *kinds.Service) *kinds.Balancer { return cmp.Or(s.Balancer, &kinds.Balancer{}) }
@@ -88,6 +99,7 @@ var hostsOf = rule.NewIndex(func(w *kinds.Workload) []string {
 	return []string{name, name[:max(0, strings.LastIndexByte(name, '-'))]}
 }, kinds.DaemonSets)
 
+// whyNoHosts is why the pods that hold its ports on the nodes do not run, where the controller makes such pods.
 func whyNoHosts(j *rule.Judgement, s *kinds.Service) rule.Explanation {
 	for _, w := range hostsOf.Get(j.Cluster, s.Name) {
 		if namespace := w.Labels.Get("svccontroller.k3s.cattle.io/svcnamespace"); namespace != "" && namespace != s.Namespace {
@@ -97,34 +109,9 @@ func whyNoHosts(j *rule.Judgement, s *kinds.Service) rule.Explanation {
 			why := groups[0].Explanation
 			why.Because = "the pods of DaemonSet " + w.String() + ", which would take its traffic on the nodes, do not run: " + why.Because
 			why.Evidence, why.CausedBy = append([]string{groups[0].Line()}, why.Evidence...), cmp.Or(j.AlarmOn(kinds.DaemonSets.Ref(&w.Meta)), why.CausedBy)
+			why.Lasting, why.Advice = false, cmp.Or(why.Advice, installController)
 			return why
 		}
 	}
 	return rule.Explanation{}
-}
-
-func (a addressless) Word(kubectl rule.Kubectl) rule.Text {
-	s := a.service
-	t := rule.Text{Brief: "load balancer has no address", Evidence: []string{"Its status.loadBalancer is empty."}, Check: kubectl(s.Namespace, "describe", "service", s.Name)}
-	because := "no load balancer controller has answered it"
-	t.Advice = "Check that the cloud controller manager runs. A cluster outside a cloud needs a controller such as MetalLB, or a NodePort Service."
-	switch {
-	case a.complaint != "":
-		t.Brief = "no address: " + cmp.Or(a.why.Brief, "the controller fails")
-		because = cmp.Or(a.why.Because, "its controller reports: "+strings.TrimSuffix(a.complaint, "."))
-		t.Evidence, t.Advice = append(t.Evidence, a.evidence), cmp.Or(a.why.Advice, "Fix what the controller's error names. It retries by itself.")
-	case a.hosts.Found():
-		t.Summary = fmt.Sprintf("The LoadBalancer %s has no external address", s.Key)
-		return a.hosts.Tell(t)
-	case !a.working && balancer(s).Class != "":
-		because = "no controller has answered for its loadBalancerClass " + balancer(s).Class
-		t.Advice = "Install or start the controller for that class, or correct it. The cloud's own controller ignores a Service that names a class."
-	case a.working:
-		because, t.Advice = "its controller has begun and not finished, which is unexplained", "Read the cloud controller manager's log."
-	}
-	if a.lost {
-		t.Evidence = append(t.Evidence, "It had an address before.")
-	}
-	t.Summary = fmt.Sprintf("The LoadBalancer %s has no external address, because %s.", s.Key, because)
-	return t
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
-// LocalTraffic finds nodes on which such a Service does not answer.
+// LocalTraffic finds nodes on which a Service with a Local traffic policy does not answer.
 var LocalTraffic = &rule.Rule{
 	Name: "local traffic", Pane: event.Endpoints, Subjects: joins.Services, Judge: judgeLocalTraffic,
 	Needs:   []kinds.Resource{kinds.Services, kinds.Pods},

@@ -6,6 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/quote"
@@ -37,72 +41,65 @@ var APIServices = &rule.Rule{
 
 var noBackendsWatch = rule.NewStopwatch()
 
-// unanswered is a webhook or an APIService whose calls fail.
-type unanswered struct {
-	object event.Ref
-	ref    kinds.BackendRef
-	// One of dead, empty and available says how.
-	dead      *deadBackend
-	empty     bool
-	available kinds.Condition
-	// cause is the Service's own finding, if it has one.
-	cause *event.Finding
-	// blocks says which writes a webhook refuses.
-	blocks string
-}
-
-// find reports whether one of a frontend's backends is missing or empty, and fills in f for that.
-func (u *unanswered) find(j *rule.Judgement, frontend kinds.Frontend, f *event.Finding) bool {
-	meta := frontend.Metadata()
-	if dead := deadBackends(j, frontend); len(dead) > 0 {
-		u.ref, u.dead = dead[0].BackendRef, &dead[0]
-		u.dead.start(j, meta, frontend.LastEdit().At, f)
-		return true
+// whyUnanswered explains a backend that is missing or empty, and fills in f for that. Otherwise it returns nil.
+func whyUnanswered(j *rule.Judgement, r kinds.Resource, frontend kinds.Frontend, ref kinds.BackendRef, f *event.Finding) *rule.Explanation {
+	if dead := deadBackends(j, []kinds.BackendRef{ref}); len(dead) > 0 {
+		dead[0].start(j, frontend, f)
+		why := dead[0].explain(j, r)
+		why.Because = "it calls " + why.Because
+		return &why
 	}
-	for _, ref := range frontend.BackendRefs() {
-		s := joins.ServiceOf(j.Cluster, ref.Service)
-		if s == nil || s.Object == nil || s.Object.Selector == "" || s.Ready() > 0 || s.ReadyPods > 0 || !j.Known(kinds.Pods, s.Key.Namespace) || health.IdleWithoutNodes(j, s, slices.Collect(s.Unready.All())) {
-			continue
-		}
-		u.ref, u.empty, u.cause = ref, true, j.FindingOf(joins.Services, ref.Service, reasons.NoReadyEndpoints)
-		f.Cause, f.Related = causes.NoBackends, []event.Ref{s.Ref()}
-		if u.cause != nil {
-			f.Cause, f.CausedBy, f.Since = u.cause.Cause, u.cause.ID, health.SinceOf(u.cause)
-		} else {
-			f.Since = cmp.Or(j.SawBegin(noBackendsWatch, kinds.Pods, kinds.Services), health.Since(j, s.SlicesChanged(), meta.Created, s.Object.Created))
-		}
-		if u.cause != nil && u.cause.Severity == event.Info || u.cause == nil && !health.Settled(j, f.Since) {
+	s := joins.ServiceOf(j.Cluster, ref.Service)
+	if s == nil || s.Object == nil || s.Object.Selector == "" || s.Ready() > 0 || s.ReadyPods > 0 || !j.Known(kinds.Pods, s.Key.Namespace) || isIdle(j, s) {
+		return nil
+	}
+	f.Cause, f.Related = causes.NoBackends, []event.Ref{s.Ref()}
+	if root := j.FindingOf(joins.Services, ref.Service, reasons.NoReadyEndpoints); root != nil {
+		if f.Cause, f.CausedBy, f.Since = root.Cause, root.ID, health.SinceOf(root); root.Severity == event.Info {
 			f.Severity = event.Info
 		}
-		return true
+		return &rule.Explanation{Brief: "no backend (" + root.Brief + ")", Because: fmt.Sprintf("its Service %s has no ready endpoint (%s)", ref.Service, root.Brief),
+			Advice: root.Advice, Check: root.Check}
 	}
-	return false
+	f.Since = cmp.Or(j.SawBegin(noBackendsWatch, kinds.Pods, kinds.Services), health.Since(j, s.SlicesChanged(), frontend.Metadata().Created, s.Object.Created))
+	if !health.Settled(j, f.Since) {
+		f.Severity = event.Info
+	}
+	return &rule.Explanation{Brief: "no backend", Because: fmt.Sprintf("its Service %s has no pods", ref.Service),
+		Advice: "Start its workload again.", Check: j.Kubectl(ref.Service.Namespace, "get", "deployments,pods")}
 }
 
+func isIdle(j *rule.Judgement, s *joins.Service) bool {
+	return s != nil && health.IdleWithoutNodes(j, s, slices.Collect(s.Unready.All()))
+}
+
+// judgeWebhooks reports the worst of a configuration's webhooks.
 func judgeWebhooks(j *rule.Judgement, r kinds.Resource, key kinds.Key) {
 	webhooks := rule.Get[*kinds.Webhooks](j.Cluster, r, key)
 	if webhooks == nil || webhooks.Deleting() {
 		return
 	}
 	var worst event.Finding
-	var facts unanswered
-	for i, scope := range webhooks.Scopes {
-		one := &kinds.Webhooks{Meta: webhooks.Meta, Edited: webhooks.Edited, Backends: webhooks.Backends[i : i+1]}
-		u := unanswered{object: r.Ref(&webhooks.Meta)}
-		f := event.Finding{Reason: reasons.WebhookDown, Severity: event.Critical, Object: u.object}
-		if !u.find(j, one, &f) {
+	var t rule.Text
+	for i, ref := range webhooks.Backends {
+		f := event.Finding{Reason: reasons.WebhookDown, Severity: event.Critical, Object: r.Ref(&webhooks.Meta)}
+		why := whyUnanswered(j, r, webhooks, ref, &f)
+		if why == nil {
 			continue
 		}
-		var most event.Severity
-		if u.blocks, most = blockedBy(j, scope); most.Rank() < f.Severity.Rank() {
+		blocks, most := blockedBy(j, webhooks.Scopes[i])
+		if most.Rank() < f.Severity.Rank() {
 			f.Severity = most
 		}
 		if f.Severity.Rank() > worst.Severity.Rank() {
-			worst, facts = f, u
+			why.Advice += " If its server was uninstalled, delete the " + f.Object.Kind + "."
+			worst, t = f, why.Tell(rule.Text{Summary: "The admission webhook " + ref.Via + " fails closed and cannot answer",
+				Evidence: []string{fmt.Sprintf("%s %s has failurePolicy: Fail for %s, and calls Service %s.", f.Object.Kind, key.Name, ref.Via, ref.Service)}})
+			t.Summary += " " + blocks
 		}
 	}
 	if worst.Severity != "" {
-		j.Alarm(worst, facts, rule.Basis{Resource: r, Key: key})
+		j.Alarm(worst, t, rule.Basis{Resource: r, Key: key})
 	}
 }
 
@@ -111,53 +108,79 @@ func judgeAPIService(j *rule.Judgement, key kinds.Key) {
 	if api == nil || api.Deleting() || len(api.Backends) == 0 || api.Available.True() {
 		return
 	}
-	u := unanswered{object: kinds.APIServices.Ref(&api.Meta), ref: api.Backends[0], available: api.Available}
-	f := event.Finding{Reason: reasons.APIServiceDown, Severity: event.Warning, Object: u.object}
-	if !u.find(j, api, &f) {
-		if s := joins.ServiceOf(j.Cluster, u.ref.Service); !api.Available.False() || s != nil && health.IdleWithoutNodes(j, s, slices.Collect(s.Unready.All())) {
+	ref, available := api.Backends[0], api.Available
+	f := event.Finding{Reason: reasons.APIServiceDown, Severity: event.Warning, Object: kinds.APIServices.Ref(&api.Meta)}
+	why := whyUnanswered(j, kinds.APIServices, api, ref, &f)
+	if why == nil {
+		if !available.False() || isIdle(j, joins.ServiceOf(j.Cluster, ref.Service)) {
 			return
 		}
-		began := max(api.Created, api.Available.Since)
-		if f.Cause, f.Since = causes.BackendUnreachable, j.Local(began); api.Available.Reason != "FailedDiscoveryCheck" {
+		began := max(api.Created, available.Since)
+		if f.Cause, f.Since = causes.BackendUnreachable, j.Local(began); available.Reason != "FailedDiscoveryCheck" {
 			f.Cause = causes.NoBackends
 		}
 		if j.InGrace(began) {
 			f.Severity = event.Info
 		}
+		why = &rule.Explanation{Brief: "not available: " + available.Reason, Check: j.Kubectl("", "describe", "apiservice", key.Name),
+			Because: strings.TrimSuffix("the API server reports "+words.Join(": ", available.Reason, available.Message), "."),
+			Advice:  "Check that the control plane can reach the pods' port through any firewall or NetworkPolicy, and read their log."}
 	}
-	j.Alarm(f, u, rule.Basis{Resource: kinds.APIServices, Key: key})
+	if why.Advice += " If its server was uninstalled, delete the APIService."; available.Type != "" {
+		why.Evidence = []string{"It has " + quote.Condition(available) + quote.Since(available.Since) + "."}
+	}
+	j.Alarm(f, why.Tell(rule.Text{
+		Summary: "The API " + key.Name + " is not served", Evidence: []string{fmt.Sprintf("The APIService points at Service %s.", ref.Service)},
+		Inferred: []string{"Its clients fail, such as autoscalers for a metrics API, and no namespace can finish deleting."},
+	}), rule.Basis{Resource: kinds.APIServices, Key: key})
 }
 
-func (u unanswered) Word(kubectl rule.Kubectl) rule.Text {
-	var t rule.Text
-	var because string
-	switch {
-	case u.dead != nil:
-		t = rule.Text{Brief: u.dead.brief(), Advice: u.dead.advice(), Check: u.dead.check(kubectl)}
-		because = "it calls " + u.dead.target()
-	case u.cause != nil:
-		t = rule.Text{Brief: "no backend (" + u.cause.Brief + ")", Advice: u.cause.Advice, Check: u.cause.Check}
-		because = fmt.Sprintf("its Service %s has no ready endpoint (%s)", u.ref.Service, u.cause.Brief)
-	case u.empty:
-		t = rule.Text{Brief: "no backend", Advice: "Start its workload again.", Check: kubectl(u.ref.Service.Namespace, "get", "deployments,pods")}
-		because = fmt.Sprintf("its Service %s has no pods", u.ref.Service)
-	default:
-		t = rule.Text{Brief: "not available: " + u.available.Reason, Check: kubectl("", "describe", "apiservice", u.object.Name),
-			Advice: "Check that the control plane can reach the pods' port through any firewall or NetworkPolicy, and read their log."}
-		because = strings.TrimSuffix("the API server reports "+words.Join(": ", u.available.Reason, u.available.Message), ".")
+// blockedBy says which writes a webhook that cannot answer refuses, and how bad that is at most. Only one that
+// is asked about pods keeps workloads from running.
+func blockedBy(j *rule.Judgement, scope kinds.WebhookScope) (string, event.Severity) {
+	text, most := "Writes to "+words.ListAtMost(scope.Resources, 3), event.Warning
+	if scope.Pods {
+		most = event.Critical
 	}
-	if u.object.Kind == "APIService" {
-		t.Summary = fmt.Sprintf("The API %s is not served, because %s.", u.object.Name, because)
-		t.Evidence = []string{fmt.Sprintf("The APIService points at Service %s.", u.ref.Service)}
-		if u.available.Type != "" {
-			t.Evidence = append(t.Evidence, "It has "+quote.Condition(u.available)+quote.Since(u.available.Since)+".")
+	if selector := selectorOf(scope.Namespaces); !selector.Empty() && j.Known(kinds.Namespaces, "") {
+		var names []string
+		for namespace := range rule.Every[*kinds.Namespace](j.Cluster, kinds.Namespaces) {
+			// The API server sets this label, which an old or trimmed object may lack.
+			has := labels.Merge(namespace.Labels.Map(), labels.Set{corev1.LabelMetadataName: namespace.Name})
+			if leavesOut := j.Options().LeavesOut; selector.Matches(has) && (leavesOut == nil || !leavesOut(namespace.Name)) {
+				names = append(names, namespace.Name)
+			}
 		}
-		t.Inferred = []string{"Its clients fail, such as autoscalers for a metrics API, and no namespace can finish deleting."}
-		t.Advice += " If its server was uninstalled, delete the APIService."
-		return t
+		if slices.Sort(names); len(names) == 0 {
+			return "Its namespaceSelector matches no namespace in view, so it refuses nothing there.", event.Info
+		}
+		text += " in " + words.Agree(len(names), "namespace ", "namespaces ") + words.ListAtMost(names, 3)
+	} else if !selector.Matches(labels.Set{}) {
+		text, most = text+" in namespaces with "+selector.String(), event.Warning
 	}
-	t.Summary = fmt.Sprintf("The admission webhook %s fails closed and cannot answer, because %s. %s", u.ref.Via, because, u.blocks)
-	t.Evidence = []string{fmt.Sprintf("%s %s has failurePolicy: Fail for %s, and calls Service %s.", u.object.Kind, u.object.Name, u.ref.Via, u.ref.Service)}
-	t.Advice += " If its server was uninstalled, delete the " + u.object.Kind + "."
-	return t
+	if selector := selectorOf(scope.Objects); !selector.Matches(labels.Set{}) {
+		if text += ", if they have " + selector.String() + ","; !selectsWorkload(j, selector) {
+			most = event.Warning
+		}
+	}
+	return text + " are refused.", most
+}
+
+// selectorOf takes an unset or invalid selector for one that matches all, so that nothing is hidden.
+func selectorOf(selector *metav1.LabelSelector) labels.Selector {
+	if parsed, err := metav1.LabelSelectorAsSelector(selector); err == nil && selector != nil {
+		return parsed
+	}
+	return labels.Everything()
+}
+
+func selectsWorkload(j *rule.Judgement, selector labels.Selector) bool {
+	for _, r := range joins.WorkloadResources {
+		for w := range rule.Every[*kinds.Workload](j.Cluster, r) {
+			if selector.Matches(labels.Set(w.PodLabels.Map())) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -2,10 +2,8 @@ package services
 
 import (
 	"strings"
-	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/rule"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
@@ -23,27 +21,6 @@ func restingCanary(s *kinds.Service) bool {
 // scrapeOnly is a headless Service that a monitoring chart makes for a control plane's pods, which a managed cluster does not
 // show. Source: prometheus-community/helm-charts, kube-prometheus-stack's exporters.
 func scrapeOnly(s *kinds.Service) bool { return s.Headless && s.Namespace == "kube-system" }
-
-// leftoverLease is a controller manager's Lease from before leader election was turned off. The controllers have made
-// an EndpointSlice or a ReplicaSet's pod long after its last renewal.
-func leftoverLease(j *rule.Judgement, lease *kinds.Lease) bool {
-	const clockSkew = 10 * time.Minute
-	after := kinds.TimeOf(lease.Renewed.Add(clockSkew))
-	if j.Now().Before(j.Local(after)) {
-		return false
-	}
-	for slice := range rule.Every[*kinds.EndpointSlice](j.Cluster, kinds.EndpointSlices) {
-		if slice.Managed() && slice.Created > after {
-			return true
-		}
-	}
-	for pod := range rule.Every[*kinds.Pod](j.Cluster, kinds.Pods) {
-		if pod.Owner.Kind == "ReplicaSet" && pod.Created > after {
-			return true
-		}
-	}
-	return false
-}
 
 // scaledByController is a workload that something other than a person keeps at zero: its operator, or a tool that
 // parks idle workloads or shifts their traffic.

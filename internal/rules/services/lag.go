@@ -2,11 +2,13 @@ package services
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/quote"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/joins"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
@@ -19,16 +21,6 @@ var Lag = &rule.Rule{
 	Name: "endpoint lag", Pane: event.Endpoints, Subjects: joins.Services, Judge: judgeLag,
 	Needs:   []kinds.Resource{kinds.Services, kinds.Pods, kinds.EndpointSlices},
 	Reasons: []event.Reason{reasons.EndpointLag, reasons.StaleEndpoint},
-}
-
-// overdue is the backends of a Service that have had one kind of mismatch for too long.
-type overdue struct {
-	backends []*joins.Backend
-	since    time.Time
-	// estimated is set when the oldest mismatch was there before we looked.
-	estimated bool
-	// unproved is set when nothing says how long before, as for a pod that is gone.
-	unproved bool
 }
 
 var sliceErrors = rule.WatchEvents(kinds.Services, "FailedToUpdateEndpointSlices", "FailedToListPods", "FailedToListEndpointSlices")
@@ -47,26 +39,27 @@ func judgeLag(j *rule.Judgement, key kinds.Key) {
 		if len(s.Late) == 0 {
 			break
 		}
-		due := overdueIn(j, s, reason)
-		if len(due.backends) == 0 || j.Opened(reason) == nil && !lagConfirmed(j, s, due.backends[0]) {
+		l := overdue(j, s, reason)
+		if len(l.backends) == 0 || j.Opened(reason) == nil && !lagConfirmed(j, s, l.backends[0]) {
 			continue
 		}
-		l := lag{s: s, reason: reason, backends: due.backends}
-		f := l.finding(due)
-		l.explain(j, &f, due.since)
-		if l.failure == nil {
-			late = rule.Earlier(late, due.since)
+		f := l.finding()
+		if l.explain(j, &f); l.failure == nil {
+			late = rule.Earlier(late, l.since)
 		}
 		j.Report(f, l)
 	}
 	joins.LateSince.Give(j, late)
 }
 
-// lag is one kind of disagreement between a Service's pods and its slices.
+// lag is the backends of a Service that have had one kind of mismatch for too long.
 type lag struct {
 	s        *joins.Service
 	reason   event.Reason
 	backends []*joins.Backend
+	since    time.Time
+	// estimated is set when the oldest mismatch was there before we looked, and unproved when nothing says how long before.
+	estimated, unproved bool
 	// failure is the controller's error on this Service. Otherwise it may be stalled, or have the Service queued.
 	failure         *kinds.CoreEvent
 	stalled, queued bool
@@ -80,9 +73,9 @@ func (l lag) total() int {
 	return max(len(l.backends), l.s.ReadyPods)
 }
 
-func (l lag) finding(due overdue) event.Finding {
+func (l lag) finding() event.Finding {
 	n := len(l.backends)
-	f := event.Finding{Reason: l.reason, Severity: event.Warning, Object: l.s.Ref(), Since: due.since, Estimated: due.estimated,
+	f := event.Finding{Reason: l.reason, Severity: event.Warning, Object: l.s.Ref(), Since: l.since, Estimated: l.estimated,
 		Figures: event.Figures{Affected: n, Total: l.total()}}
 	for _, b := range l.backends[:min(n, event.MaxRelated)] {
 		f.Related = append(f.Related, event.Ref{Kind: "Pod", Namespace: l.s.Key.Namespace, Name: b.Mismatch.Name})
@@ -90,7 +83,7 @@ func (l lag) finding(due overdue) event.Finding {
 	if l.s.Ready() == 0 || l.reason == reasons.StaleEndpoint && n >= l.s.Ready() {
 		f.Severity, f.Loss = event.Critical, event.LossOf(0, l.total(), event.OutlookUnknown)
 	}
-	if due.unproved {
+	if l.unproved {
 		f.Since = time.Time{}
 	}
 	return f
@@ -109,8 +102,8 @@ func namesItsPods(s *joins.Service) bool {
 	return managed
 }
 
-func overdueIn(j *rule.Judgement, s *joins.Service, reason event.Reason) overdue {
-	var due overdue
+func overdue(j *rule.Judgement, s *joins.Service, reason event.Reason) lag {
+	l := lag{s: s, reason: reason}
 	watched, open := joins.ComparedSince(j.Cluster), j.Opened(reason) != nil
 	waiting := false
 	for b := range s.Late {
@@ -131,16 +124,16 @@ func overdueIn(j *rule.Judgement, s *joins.Service, reason event.Reason) overdue
 			waiting = true
 			continue
 		}
-		due.backends = append(due.backends, b)
-		if due.since.IsZero() || since.Before(due.since) {
-			due.since, due.estimated, due.unproved = since, estimated, estimated && changedAt(s, b) == 0
+		l.backends = append(l.backends, b)
+		if l.since.IsZero() || since.Before(l.since) {
+			l.since, l.estimated, l.unproved = since, estimated, estimated && changedAt(s, b) == 0
 		}
 	}
-	if waiting && len(due.backends) == 0 && !open {
+	if waiting && len(l.backends) == 0 && !open {
 		j.Suspect("the pods and slices of " + s.Key.String() + " disagree, and are being timed")
 	}
-	slices.SortFunc(due.backends, func(a, b *joins.Backend) int { return cmp.Compare(a.Mismatch.Name, b.Mismatch.Name) })
-	return due
+	slices.SortFunc(l.backends, func(a, b *joins.Backend) int { return cmp.Compare(a.Mismatch.Name, b.Mismatch.Name) })
+	return l
 }
 
 // flickersInFile is true of a saved pod that has just restarted. Its readiness comes and goes, and a file's
@@ -175,12 +168,12 @@ func lagConfirmed(j *rule.Judgement, s *joins.Service, b *joins.Backend) bool {
 }
 
 // explain finds whose fault the lag is.
-func (l *lag) explain(j *rule.Judgement, f *event.Finding, since time.Time) {
+func (l *lag) explain(j *rule.Judgement, f *event.Finding) {
 	stalled := j.FindingOf(joins.Controller, rule.Whole)
 	if stalled == nil {
 		for _, e := range j.Events(sliceErrors, &l.s.Object.Meta) {
 			// A write conflict is routine, and an Event from before the mismatch is about something else.
-			if !words.ContainsAny(e.Message, "the object has been modified") && !j.Local(e.Last).Before(since.Add(-time.Minute)) {
+			if !words.ContainsAny(e.Message, "the object has been modified") && !j.Local(e.Last).Before(l.since.Add(-time.Minute)) {
 				l.failure, f.Cause = e, causes.SliceWriteFailed
 				return
 			}
@@ -191,4 +184,64 @@ func (l *lag) explain(j *rule.Judgement, f *event.Finding, since time.Time) {
 		f.CausedBy, f.Cause = cause.ID, cause.Cause
 	}
 	l.stalled, l.queued = stalled != nil, backlog != nil
+}
+
+// Word implements rule.Facts.
+func (l lag) Word(kubectl rule.Kubectl) rule.Text {
+	const mostListed = 5
+	s, n := l.s, len(l.backends)
+	t := rule.Text{Check: kubectl(s.Key.Namespace, "get", "endpointslices", "-l", "kubernetes.io/service-name="+s.Key.Name, "-o", "yaml")}
+	for _, b := range l.backends[:min(n, mostListed)] {
+		t.Evidence = append(t.Evidence, describeBackend(b, l.reason))
+	}
+	if l.reason == reasons.StaleEndpoint {
+		t.Brief = words.Count(n, "stale endpoint")
+		t.Summary = fmt.Sprintf("%s still sends traffic to %s that %s gone or not ready, out of %s.",
+			s.Key, words.Count(n, "pod"), words.Agree(n, "is", "are"), words.Count(l.total(), "ready endpoint"))
+	} else {
+		t.Brief = fmt.Sprintf("%d Ready, not published", n)
+		t.Summary = fmt.Sprintf("%s of %s %s Ready but not published in its EndpointSlices, and %s no traffic.",
+			words.Count(n, "pod"), s.Key, words.Agree(n, "is", "are"), words.Agree(n, "gets", "get"))
+		if s.Slices.Len() == 0 {
+			t.Evidence = append(t.Evidence, "The Service has no EndpointSlice at all.")
+			t.Inferred = append(t.Inferred, "The controller has never synced this Service.")
+		}
+		if s.Ready() == 0 {
+			t.Summary += " The Service has no other ready endpoint."
+		}
+	}
+	switch {
+	case l.stalled:
+		t.Advice = "Nothing is wrong with this Service. Bring the controller manager back, and it catches up."
+	case l.failure != nil:
+		t.Evidence = append(t.Evidence, quote.Event(l.failure))
+		t.Inferred = append(t.Inferred, "The controller is failing on this Service, and backs off for up to 1000 s between tries.")
+		t.Advice = "Fix the error in the Event. Then change any annotation on the Service, so that the controller tries again at once."
+	case l.queued:
+		t.Advice = "Nothing is wrong with this Service. It is waiting in the controller's queue."
+	default:
+		t.Inferred = append(t.Inferred, "No backlog shows, so the controller is slow, stopped, or backing off on this Service.")
+		t.Advice = "Look for FailedToUpdateEndpointSlices in the Service's Events, and for errors in the controller manager's log. " +
+			"Changing any annotation on the Service makes the controller try again at once."
+	}
+	return t
+}
+
+func describeBackend(b *joins.Backend, reason event.Reason) string {
+	pod, name := b.Pod, b.Mismatch.Name
+	switch {
+	case reason == reasons.EndpointLag && len(b.Listings) == 0:
+		return fmt.Sprintf("Pod %s is Ready%s, and no slice lists it.", name, quote.Since(pod.ReadySince))
+	case reason == reasons.EndpointLag:
+		return fmt.Sprintf("Pod %s is Ready%s, and is not listed as ready in every address family.", name, quote.Since(pod.ReadySince))
+	case pod == nil:
+		return fmt.Sprintf("Pod %s is gone or no longer selected, and is listed as ready.", name)
+	case pod.Phase == kinds.Finished:
+		return fmt.Sprintf("Pod %s has finished, and is listed as ready.", name)
+	case pod.Deleting():
+		return fmt.Sprintf("Pod %s is terminating%s, and is listed as ready.", name, quote.Since(pod.Deleted))
+	case !pod.Ready:
+		return fmt.Sprintf("Pod %s is not Ready%s, and is listed as ready.", name, quote.Since(pod.ReadySince))
+	}
+	return fmt.Sprintf("Pod %s was replaced, and the earlier pod of that name is listed as ready.", name)
 }

@@ -81,7 +81,7 @@ func compareLabels(s *kinds.Service, g *joins.LabelGroup, pod *kinds.Pod, edited
 			slips++
 		}
 	}
-	n := &nearMiss{pod: pod, met: kinds.LabelsOf(met), unmet: kinds.LabelsOf(unmet), instead: kinds.LabelsOf(instead)}
+	n := nearMiss{pod: pod}
 	name := cmp.Or(pod.Workload().Name, pod.Name)
 	namesake, orphan, listens := words.Stem(name) == words.Stem(s.Name), g.Services.Len() == 0, listensFor(s, pod)
 	switch oneOff := len(unmet) == 1 && len(met) > 0; {
@@ -90,9 +90,9 @@ func compareLabels(s *kinds.Service, g *joins.LabelGroup, pod *kinds.Pod, edited
 		if !orphan || !namesake {
 			return nil
 		}
-	case oneOff && isRole(n.unmet):
+	case oneOff && isRole(unmet):
 		n.leader, n.evident, n.score = true, true, 6
-		if !isLeaderRole(n.unmet) {
+		if !isLeaderRole(kinds.LabelsOf(unmet)) {
 			return nil
 		}
 	case setAtRunTime(unmet):
@@ -117,7 +117,8 @@ func compareLabels(s *kinds.Service, g *joins.LabelGroup, pod *kinds.Pod, edited
 	if n.score *= 2; namesake {
 		n.score++
 	}
-	return n
+	n.met, n.unmet, n.instead = kinds.LabelsOf(met), kinds.LabelsOf(unmet), kinds.LabelsOf(instead)
+	return new(n)
 }
 
 // namesEach is true where one label has the Service's name in its selector, and another workload's name in that
@@ -171,8 +172,8 @@ func listensFor(s *kinds.Service, pod *kinds.Pod) bool {
 }
 
 // isRole is true of a label that an operator moves between pods.
-func isRole(label kinds.Labels) bool {
-	for key, value := range label.All() {
+func isRole(label map[string]string) bool {
+	for key, value := range label {
 		key = strings.ToLower(key)
 		if strings.HasSuffix(key, "role") && (words.ContainsAny(value, leaderRoles...) || words.ContainsAny(value, "replica", "slave", "secondary", "standby", "follower")) ||
 			value == "true" && (words.ContainsAny(key, leaderRoles...) || strings.Contains(key, "standby")) || value == "false" && words.ContainsAny(key, leaderRoles...) {

@@ -18,12 +18,6 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/rule"
 )
 
-// ScaledDown finds a Service that is still needed, and whose workloads want no pods.
-var ScaledDown = &rule.Rule{
-	Name: "scaled to zero", Pane: event.Endpoints, Subjects: joins.Services, Judge: judgeScaledDown, Reasons: []event.Reason{reasons.NoReadyEndpoints},
-	Needs: Selectors.Needs,
-}
-
 var (
 	scaledWatch = rule.NewStopwatch()
 	// unreadCallers are the running workloads of a namespace whose variables come from objects that we do not read.
@@ -35,9 +29,10 @@ var (
 	}, joins.WorkloadResources...)
 )
 
-func judgeScaledDown(j *rule.Judgement, key kinds.Key) {
-	s := joins.ServiceOf(j.Cluster, key)
-	if s == nil || s.Object == nil || s.Selected+s.Foreign > 0 || s.Workloads.Len() == 0 || s.Object.Deleting() || restingRollout(s.Object) || restingCanary(s.Object) {
+// judgeScaledDown finds a Service that is still needed, and whose workloads want no pods.
+func judgeScaledDown(j *rule.Judgement, s *joins.Service) {
+	key := s.Key
+	if s.Foreign > 0 || restingCanary(s.Object) {
 		return
 	}
 	workloads := kinds.ByName(s.Workloads.All())

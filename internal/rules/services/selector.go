@@ -25,22 +25,28 @@ type emptySelector struct {
 	mended kinds.Labels
 }
 
-// Selectors finds a Service that selects nothing.
-var Selectors = &rule.Rule{
-	Name: "selectors", Pane: event.Endpoints, Subjects: joins.Services, Judge: judgeSelector, Reasons: []event.Reason{reasons.NoReadyEndpoints},
+// Empty finds a Service that selects no pod.
+var Empty = &rule.Rule{
+	Name: "empty services", Pane: event.Endpoints, Subjects: joins.Services, Judge: judgeEmpty, Reasons: []event.Reason{reasons.NoReadyEndpoints},
 	Needs: []kinds.Resource{kinds.Services, kinds.Pods, kinds.EndpointSlices, kinds.Deployments, kinds.StatefulSets, kinds.DaemonSets},
 }
 
 var emptyWatch = rule.NewStopwatch()
 
-// judgeSelector needs a second sign, since healthy clusters have many such Services.
-func judgeSelector(j *rule.Judgement, key kinds.Key) {
-	s := joins.ServiceOf(j.Cluster, key)
-	if s == nil || s.Object == nil || s.Object.Deleting() || s.Object.Selector == "" || s.Selected+s.Workloads.Len() > 0 ||
-		s.Ready() > 0 && !s.Object.PublishNotReady || pods.RefusedReplicaSet(j, s) != nil {
-		return
+func judgeEmpty(j *rule.Judgement, key kinds.Key) {
+	switch s := joins.ServiceOf(j.Cluster, key); {
+	case s == nil || s.Selected > 0 || s.Object == nil || s.Object.Deleting() || s.Object.Selector == "" || restingRollout(s.Object):
+	case s.Workloads.Len() > 0:
+		judgeScaledDown(j, s)
+	default:
+		judgeSelector(j, s)
 	}
-	if !j.Known(kinds.Pods, s.Key.Namespace) || restingRollout(s.Object) || scrapeOnly(s.Object) || len(s.Backends) > 0 && !s.History.LostWorkload {
+}
+
+// judgeSelector needs a second sign, since healthy clusters have many Services that select no workload.
+func judgeSelector(j *rule.Judgement, s *joins.Service) {
+	if s.Ready() > 0 && !s.Object.PublishNotReady || scrapeOnly(s.Object) || len(s.Backends) > 0 && !s.History.LostWorkload ||
+		!j.Known(kinds.Pods, s.Key.Namespace) || pods.RefusedReplicaSet(j, s) != nil {
 		return
 	}
 	groups, edited := joins.GroupsNear(j, s, joins.MostCompared), health.JustEdited(j, &s.Object.Meta, s.Object.Edited)
