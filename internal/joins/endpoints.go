@@ -84,8 +84,8 @@ func indexBackend(c *engine.Cluster, old, current *kinds.Pod) {
 	if current != nil {
 		joined = EndpointsOf(c).selectors(current.Namespace).group(current.Labels)
 		joined.Pods.Add(current)
-		countInGroup(c, joined, current, +1)
 		joined.shape = current.ShareShape(joined.shape)
+		countInGroup(c, joined, current, old, +1)
 		for s := range joined.Services.All() {
 			review(c, s, current.Name, s.setPod(current.Name, current), false)
 			serviceChanged(c, s)
@@ -105,7 +105,7 @@ func indexBackend(c *engine.Cluster, old, current *kinds.Pod) {
 		}
 	}
 	left.Pods.Remove(old)
-	countInGroup(c, left, old, -1)
+	countInGroup(c, left, old, current, -1)
 	EndpointsOf(c).release(old.Namespace, left)
 }
 

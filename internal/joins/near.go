@@ -12,12 +12,13 @@ var (
 	// groupsChanged is touched with a namespace when its selectors change, or a group there gets its first active pod or loses
 	// its last. It is then also touched with each of that group's labels as the name.
 	groupsChanged engine.Topic[kinds.Key]
-	// groupChanged is touched with a namespace and a group's labels when any of its pods changes.
+	// groupChanged is touched with a namespace and a group's labels when an active pod joins or leaves it.
 	groupChanged engine.Topic[kinds.Key]
 )
 
-func countInGroup(c *engine.Cluster, g *LabelGroup, pod *kinds.Pod, by int) {
-	if !Active(pod) {
+// countInGroup counts a pod in or out, unless it differs only in its status from the version that it replaces or gives way to.
+func countInGroup(c *engine.Cluster, g *LabelGroup, pod, other *kinds.Pod, by int) {
+	if !Active(pod) || Active(other) && other.Shape == pod.Shape && other.Created == pod.Created {
 		return
 	}
 	if g.active += by; engine.AllMarked(c) {
@@ -34,7 +35,7 @@ func countInGroup(c *engine.Cluster, g *LabelGroup, pod *kinds.Pod, by int) {
 	}
 }
 
-// FollowGroup runs the rule again when a pod with the labels of this one changes.
+// FollowGroup runs the rule again when a pod with the labels of this one comes or goes.
 func FollowGroup(j *engine.Judgement, pod *kinds.Pod) {
 	groupChanged.Read(j.Cluster, kinds.Key{Namespace: pod.Namespace, Name: string(pod.Labels)})
 }

@@ -28,13 +28,17 @@ type deadBackend struct {
 	service *kinds.Service
 }
 
-func deadBackends(j *rule.Judgement, refs []kinds.BackendRef) (dead []deadBackend) {
+// deadBackends also reports whether a Service's absence has yet to be confirmed.
+func deadBackends(j *rule.Judgement, refs ...kinds.BackendRef) (dead []deadBackend, confirming bool) {
 	for _, ref := range refs {
-		if s, found := rule.Lookup[*kinds.Service](j, kinds.Services, ref.Service); found == rule.Absent || found == rule.Present && !hasPort(s, ref) {
+		switch s, found := rule.Lookup[*kinds.Service](j, kinds.Services, ref.Service); {
+		case found == rule.Unknown:
+			confirming = confirming || j.Known(kinds.Services, ref.Service.Namespace)
+		case found == rule.Absent || !hasPort(s, ref):
 			dead = append(dead, deadBackend{ref, s})
 		}
 	}
-	return dead
+	return dead, confirming
 }
 
 func isPort(p kinds.Port, ref kinds.BackendRef) bool {
@@ -104,11 +108,16 @@ func (d deadBackend) explain(j *rule.Judgement, r kinds.Resource) rule.Explanati
 
 // judgeBackends reports whether a route has a dead backend.
 func judgeBackends(j *rule.Judgement, r kinds.Resource, route kinds.Frontend) bool {
-	dead := deadBackends(j, route.BackendRefs())
+	meta := route.Metadata()
+	dead, confirming := deadBackends(j, route.BackendRefs()...)
 	if len(dead) == 0 {
+		if confirming {
+			// The alarm will need the route confirmed too, and asking now saves a round.
+			j.UpToDate(r, meta.Key)
+		}
 		return false
 	}
-	first, meta, total := dead[0], route.Metadata(), len(route.BackendRefs())
+	first, total := dead[0], len(route.BackendRefs())
 	f := event.Finding{Reason: reasons.RouteBroken, Severity: event.Critical, Object: r.Ref(meta), Figures: event.Figures{Affected: len(dead), Total: total}}
 	if first.Via == "" && total > 1 {
 		f.Severity = event.Warning

@@ -43,7 +43,7 @@ var noBackendsWatch = rule.NewStopwatch()
 
 // whyUnanswered explains a backend that is missing or empty, and fills in f for that. Otherwise it returns nil.
 func whyUnanswered(j *rule.Judgement, r kinds.Resource, frontend kinds.Frontend, ref kinds.BackendRef, f *event.Finding) *rule.Explanation {
-	if dead := deadBackends(j, []kinds.BackendRef{ref}); len(dead) > 0 {
+	if dead, _ := deadBackends(j, ref); len(dead) > 0 {
 		dead[0].start(j, frontend, f)
 		why := dead[0].explain(j, r)
 		why.Because = "it calls " + why.Because

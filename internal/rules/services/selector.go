@@ -79,7 +79,7 @@ func (e *emptySelector) rate(j *rule.Judgement, s *joins.Service, f *event.Findi
 	began, wanted := max(s.Object.Created, slicesChanged(s)), 0
 	if e.near != nil && !e.near.sibling {
 		began, f.Related = max(began, e.near.pod.Created), []event.Ref{kinds.Pods.Ref(&e.near.pod.Meta)}
-		wanted = len(joins.PodsOf(j.Cluster, e.near.pod.Namespace, e.near.pod.Workload()))
+		wanted = replicasOf(j, e.near.pod)
 	}
 	start := cmp.Or(j.SawBegin(emptyWatch, kinds.Pods, kinds.Services, kinds.Deployments), j.Local(began))
 	served := e.history.FormerSelector != "" || e.history.LostWorkload || !j.InGrace(s.Object.Created) && slicesRewritten(s)
@@ -100,6 +100,14 @@ func (e *emptySelector) rate(j *rule.Judgement, s *joins.Service, f *event.Findi
 		f.Loss.Outlook = event.OutlookUnknown
 	}
 	return true
+}
+
+// replicasOf counts pods only where their workload is not seen, since the rule then runs at each change to one.
+func replicasOf(j *rule.Judgement, pod *kinds.Pod) int {
+	if w := joins.HeldWorkload(j.Cluster, pod.Namespace, pod.Workload()); w != nil {
+		return int(w.Wanted)
+	}
+	return len(joins.PodsOf(j.Cluster, pod.Namespace, pod.Workload()))
 }
 
 // mend finds a selector that matches one running workload, and that the Service had or that only a slip keeps it from.

@@ -2,6 +2,7 @@ package words
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -22,23 +23,25 @@ func Nearest(word string, candidates []string) (nearest string, similar bool) {
 
 // Distance counts the insertions, deletions, replacements and swaps that turn a into b.
 func Distance(a, b string) int {
-	rows := make([][]int, len(a)+1)
-	for i := range rows {
-		rows[i] = make([]int, len(b)+1)
-		for j := range rows[i] {
+	// Three rows of the table are enough, and those of a name fit on the stack.
+	var room [3][64]int
+	older, above, row := slices.Grow(room[0][:0], len(b)+1), slices.Grow(room[1][:0], len(b)+1), slices.Grow(room[2][:0], len(b)+1)
+	for i := range len(a) + 1 {
+		older, above, row = above, row, older[:len(b)+1]
+		for j := range row {
 			switch {
 			case i == 0 || j == 0:
-				rows[i][j] = i + j
+				row[j] = i + j
 			case a[i-1] == b[j-1]:
-				rows[i][j] = rows[i-1][j-1]
+				row[j] = above[j-1]
 			case i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]:
-				rows[i][j] = 1 + min(rows[i-2][j-2], rows[i-1][j], rows[i][j-1])
+				row[j] = 1 + min(older[j-2], above[j], row[j-1])
 			default:
-				rows[i][j] = 1 + min(rows[i-1][j-1], rows[i-1][j], rows[i][j-1])
+				row[j] = 1 + min(above[j-1], above[j], row[j-1])
 			}
 		}
 	}
-	return rows[len(a)][len(b)]
+	return row[len(b)]
 }
 
 var punctuation = strings.NewReplacer("-", "", "_", "", ".", "")
