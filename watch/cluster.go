@@ -155,7 +155,7 @@ func (c *cluster) visit(ctx context.Context) error {
 		c.session = c.startSession(ctx, freeLoadSlot)
 		freeLoadSlot = func() {}
 		if c.everSeen || takingOver {
-			c.session.awaitCatchUp(ctx)
+			c.awaitCatchUp(ctx)
 		}
 	}
 	c.everSeen = true
@@ -216,13 +216,6 @@ func (c *cluster) forget(reported reportedState) {
 	for _, s := range c.streams {
 		s.coverage.reset(reported)
 		s.forget()
-	}
-}
-
-func (c *cluster) endSession() {
-	if c.session != nil {
-		c.session.stop()
-		c.session = nil
 	}
 }
 

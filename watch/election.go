@@ -69,7 +69,7 @@ func (c *cluster) elect(ctx context.Context) *cluster {
 	candidates := slices.Concat(leaders, others)
 	best := candidates[0]
 	for _, id := range candidates[1:] {
-		if access := best.rights(ctx); !access.complete && id.rights(ctx).score > access.score {
+		if access := best.rights(ctx); access.score < fullScore && id.rights(ctx).score > access.score {
 			best = id
 		}
 	}

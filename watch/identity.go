@@ -28,10 +28,11 @@ type identity struct {
 // access is how much of a cluster a context may watch.
 type access struct {
 	// score counts two for a resource seen everywhere, and one for a resource seen in one namespace.
-	score    int
-	complete bool
-	allPods  bool
+	score   int
+	allPods bool
 }
+
+const fullScore = 2 * int(kinds.ResourceCount)
 
 // identify runs once per connection. A UID that cannot be read is no failure.
 func (c *cluster) identify(ctx context.Context) error {
@@ -140,7 +141,6 @@ func (c *cluster) measureAccess(ctx context.Context) *access {
 	for _, n := range points {
 		s.score += n
 	}
-	s.complete = s.score == 2*len(points)
 	return s
 }
 

@@ -8,7 +8,6 @@ import (
 // session is one stretch of watching, from a successful probe to a failed one. The streams
 // outlive it, and go on in the next from their resourceVersions.
 type session struct {
-	cluster *cluster
 	cancel  context.CancelFunc
 	running sync.WaitGroup
 	// loaded closes when every stream has either loaded or failed.
@@ -17,7 +16,7 @@ type session struct {
 
 func (c *cluster) startSession(ctx context.Context, onLoaded func()) *session {
 	ctx, cancel := context.WithCancel(ctx)
-	s := &session{cluster: c, cancel: cancel, loaded: make(chan struct{})}
+	s := &session{cancel: cancel, loaded: make(chan struct{})}
 	s.running.Go(func() { c.discovery.run(ctx) })
 	var loading sync.WaitGroup
 	for _, stream := range c.streams {
@@ -39,14 +38,17 @@ func (c *cluster) startSession(ctx context.Context, onLoaded func()) *session {
 
 // awaitCatchUp returns when it is safe to call the cluster live again: each stream has delivered
 // what it missed, or is marked as not current.
-func (s *session) awaitCatchUp(ctx context.Context) {
-	sleep(ctx, pollInterval, s.loaded)
-	for _, stream := range s.cluster.streams {
+func (c *cluster) awaitCatchUp(ctx context.Context) {
+	sleep(ctx, pollInterval, c.session.loaded)
+	for _, stream := range c.streams {
 		stream.coverage.markIfBehind()
 	}
 }
 
-func (s *session) stop() {
-	s.cancel()
-	s.running.Wait()
+func (c *cluster) endSession() {
+	if c.session != nil {
+		c.session.cancel()
+		c.session.running.Wait()
+		c.session = nil
+	}
 }

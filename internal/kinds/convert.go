@@ -11,6 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/safe"
 )
 
@@ -125,10 +127,7 @@ func (c *Converter) meta(m *metav1.ObjectMeta) Meta {
 		Created: TimeOf(m.CreationTimestamp.Time),
 	}
 	if m.DeletionTimestamp != nil {
-		meta.Deleted = TimeOf(m.DeletionTimestamp.Time)
-		if m.DeletionGracePeriodSeconds != nil {
-			meta.Deleted -= Time(*m.DeletionGracePeriodSeconds)
-		}
+		meta.Deleted = TimeOf(m.DeletionTimestamp.Time) - Time(ptr.Deref(m.DeletionGracePeriodSeconds, 0))
 	}
 	return meta
 }
@@ -139,6 +138,8 @@ func (c *Converter) owner(reference *metav1.OwnerReference) Owner {
 	}
 	return Owner{Kind: c.share(reference.Kind), Name: c.share(reference.Name)}
 }
+
+func optionalTime(t *metav1.Time) Time { return TimeOf(ptr.Deref(t, metav1.Time{}).Time) }
 
 // conditionOf takes the fields of a condition, of which each API has a type of its own.
 func conditionOf[Type, Status ~string](conditionType Type, status Status, reason, text string, since metav1.Time) Condition {

@@ -38,9 +38,7 @@ func lastEdit(m *metav1.ObjectMeta) (edit Edit) {
 
 func lastWrite(m *metav1.ObjectMeta) (latest Time) {
 	for i := range m.ManagedFields {
-		if at := m.ManagedFields[i].Time; at != nil {
-			latest = max(latest, TimeOf(at.Time))
-		}
+		latest = max(latest, optionalTime(m.ManagedFields[i].Time))
 	}
 	return latest
 }

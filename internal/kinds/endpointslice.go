@@ -88,7 +88,7 @@ func (c *Converter) EndpointSlice(s *discoveryv1.EndpointSlice) *EndpointSlice {
 		ManagedBy:     c.share(s.Labels[discoveryv1.LabelManagedBy]),
 		Imports:       s.Labels["multicluster.kubernetes.io/service-name"],
 		SourceCluster: c.share(s.Labels["multicluster.kubernetes.io/source-cluster"]),
-		Family:        cmp.Or(familyNamed(string(s.AddressType)), IPv4|IPv6),
+		Family:        cmp.Or(familyNamed[string(s.AddressType)], IPv4|IPv6),
 	}
 	if owner := metav1.GetControllerOfNoCopy(s); owner != nil && owner.Kind == "Service" {
 		slice.ServiceUID = Digest(string(owner.UID))

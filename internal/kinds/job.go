@@ -50,5 +50,5 @@ type CronJob struct {
 
 func (c *Converter) cronJob(j *batchv1.CronJob) *CronJob {
 	return &CronJob{Meta: c.meta(&j.ObjectMeta), Schedule: c.share(j.Spec.Schedule), Suspended: ptr.Deref(j.Spec.Suspend, false),
-		Scheduled: TimeOf(ptr.Deref(j.Status.LastScheduleTime, metav1.Time{}).Time), Succeeded: TimeOf(ptr.Deref(j.Status.LastSuccessfulTime, metav1.Time{}).Time)}
+		Scheduled: optionalTime(j.Status.LastScheduleTime), Succeeded: optionalTime(j.Status.LastSuccessfulTime)}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 )
 
 // Network is what a pod template says about the requests that its pods make and take.
@@ -37,10 +38,7 @@ type UnusualNetwork struct {
 
 // Settings returns Unusual, or its zero value.
 func (n *Network) Settings() UnusualNetwork {
-	if n.Unusual == nil {
-		return UnusualNetwork{}
-	}
-	return *n.Unusual
+	return ptr.Deref(n.Unusual, UnusualNetwork{})
 }
 
 func (c *Converter) network(namespace string, spec *corev1.PodSpec) Network {

@@ -33,7 +33,8 @@ type Placement struct {
 // placementOf is what limits where the named pod, or a pod made from this template, may run.
 func placementOf(podName string, spec *corev1.PodSpec) *Placement {
 	placement := &Placement{NodeSelector: spec.NodeSelector, Tolerations: spec.Tolerations, Gated: len(spec.SchedulingGates) > 0,
-		Affinity: nodeAffinityOf(spec), Attraction: attractionOf(spec), Spread: hardSpreadOf(spec), Scheduler: schedulerOf(spec)}
+		Spread: hardSpreadOf(spec), Scheduler: schedulerOf(spec)}
+	placement.Affinity, placement.Attraction, _ = requiredAffinities(spec)
 	for _, gate := range spec.SchedulingGates {
 		placement.Gates = append(placement.Gates, gate.Name)
 	}
@@ -48,18 +49,12 @@ func placementOf(podName string, spec *corev1.PodSpec) *Placement {
 	return placement
 }
 
-func nodeAffinityOf(spec *corev1.PodSpec) *corev1.NodeSelector {
-	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
-		return nil
-	}
-	return spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-}
-
-func attractionOf(spec *corev1.PodSpec) []corev1.PodAffinityTerm {
-	if spec.Affinity == nil || spec.Affinity.PodAffinity == nil {
-		return nil
-	}
-	return spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+// requiredAffinities leaves out the preferred ones.
+func requiredAffinities(spec *corev1.PodSpec) (nodes *corev1.NodeSelector, attraction, repulsion []corev1.PodAffinityTerm) {
+	a := ptr.Deref(spec.Affinity, corev1.Affinity{})
+	return ptr.Deref(a.NodeAffinity, corev1.NodeAffinity{}).RequiredDuringSchedulingIgnoredDuringExecution,
+		ptr.Deref(a.PodAffinity, corev1.PodAffinity{}).RequiredDuringSchedulingIgnoredDuringExecution,
+		ptr.Deref(a.PodAntiAffinity, corev1.PodAntiAffinity{}).RequiredDuringSchedulingIgnoredDuringExecution
 }
 
 func hardSpreadOf(spec *corev1.PodSpec) (hard []corev1.TopologySpreadConstraint) {
@@ -84,7 +79,7 @@ type PackedPlacement string
 
 // packPlacement leaves out the pods that never move to another node.
 func (c *Converter) packPlacement(spec *corev1.PodSpec, owner Owner) PackedPlacement {
-	affinity, attraction := nodeAffinityOf(spec), attractionOf(spec)
+	affinity, attraction, _ := requiredAffinities(spec)
 	kept := corev1.PodSpec{NodeSelector: spec.NodeSelector, TopologySpreadConstraints: hardSpreadOf(spec), SchedulerName: schedulerOf(spec), ResourceClaims: spec.ResourceClaims}
 	for _, t := range spec.Tolerations {
 		// Nearly every pod has these two, and they open no node to a new pod.

@@ -75,7 +75,8 @@ type ContainerPort struct {
 var noShape Shape
 
 func (c *Converter) shape(p *corev1.Pod) *Shape {
-	shape := Shape{Labels: c.labels(p.Labels), Owner: c.owner(ownerOf(p)), AntiAffinity: antiAffinityOf(&p.Spec)}
+	shape := Shape{Labels: c.labels(p.Labels), Owner: c.owner(ownerOf(p))}
+	_, _, shape.AntiAffinity = requiredAffinities(&p.Spec)
 	shape.Tolerates, shape.ToleratesNotReady = tolerates(p.Spec.Tolerations, corev1.TaintNodeUnreachable), tolerates(p.Spec.Tolerations, corev1.TaintNodeNotReady)
 	shape.Requests, shape.OtherRequests = c.requests(p)
 	if p.DeletionTimestamp != nil {
@@ -138,13 +139,6 @@ func (s *Shape) equal(o *Shape) bool {
 		s.BadProbe == o.BadProbe && s.Finalizers == o.Finalizers && s.Probed == o.Probed && s.InlineDisk == o.InlineDisk &&
 		slices.Equal(s.Declared, o.Declared) && slices.Equal(s.Images, o.Images) && slices.Equal(s.OtherRequests, o.OtherRequests) &&
 		(len(s.AntiAffinity)+len(o.AntiAffinity) == 0 || reflect.DeepEqual(s.AntiAffinity, o.AntiAffinity))
-}
-
-func antiAffinityOf(spec *corev1.PodSpec) []corev1.PodAffinityTerm {
-	if spec.Affinity == nil || spec.Affinity.PodAntiAffinity == nil {
-		return nil
-	}
-	return spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
 }
 
 func (c *Converter) appendDeclared(ports []ContainerPort, container *corev1.Container) []ContainerPort {

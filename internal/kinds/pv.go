@@ -76,9 +76,7 @@ func (c *Converter) PV(p *corev1.PersistentVolume) *PV {
 	volume.Labels, volume.Provisioner = c.labels(p.Labels), c.share(p.Annotations["pv.kubernetes.io/provisioned-by"])
 	volume.Reclaim, volume.Failure = corev1.PersistentVolumeReclaimPolicy(c.share(string(p.Spec.PersistentVolumeReclaimPolicy))), storageError(p.Status.Message)
 	volume.KeepsOwners = p.Spec.NFS != nil || p.Spec.HostPath != nil || p.Spec.CephFS != nil || p.Spec.Glusterfs != nil || p.Spec.AzureFile != nil
-	if at := p.Status.LastPhaseTransitionTime; at != nil {
-		volume.PhaseSince = TimeOf(at.Time)
-	}
+	volume.PhaseSince = optionalTime(p.Status.LastPhaseTransitionTime)
 	if volume.Deleting() {
 		volume.Finalizers = p.Finalizers
 	}
@@ -169,8 +167,5 @@ func translate(p *corev1.PersistentVolume) *corev1.PersistentVolume {
 }
 
 func requiredAffinity(p *corev1.PersistentVolume) *corev1.NodeSelector {
-	if p.Spec.NodeAffinity == nil {
-		return nil
-	}
-	return p.Spec.NodeAffinity.Required
+	return ptr.Deref(p.Spec.NodeAffinity, corev1.VolumeNodeAffinity{}).Required
 }

@@ -109,7 +109,7 @@ func (c *Converter) Service(s *corev1.Service) *Service {
 		service.Balancer, service.ExternalIPs = c.balancer(s), len(spec.ExternalIPs) > 0
 	}
 	for _, family := range spec.IPFamilies {
-		service.Families |= familyNamed(string(family))
+		service.Families |= familyNamed[string(family)]
 	}
 	if spec.SessionAffinity == corev1.ServiceAffinityClientIP {
 		service.AffinitySeconds = corev1.DefaultClientIPServiceAffinitySeconds
@@ -131,16 +131,7 @@ func (c *Converter) Service(s *corev1.Service) *Service {
 	return service
 }
 
-func familyNamed(name string) Families {
-	switch corev1.IPFamily(name) {
-	case corev1.IPv4Protocol:
-		return IPv4
-	case corev1.IPv6Protocol:
-		return IPv6
-	default:
-		return 0
-	}
-}
+var familyNamed = map[string]Families{string(corev1.IPv4Protocol): IPv4, string(corev1.IPv6Protocol): IPv6}
 
 // The labels and annotations in Service.Marks.
 const (

@@ -22,13 +22,9 @@ type VolumeAttachment struct {
 
 // VolumeAttachment converts a VolumeAttachment.
 func (c *Converter) VolumeAttachment(v *storagev1.VolumeAttachment) *VolumeAttachment {
-	attachment := &VolumeAttachment{Meta: c.meta(&v.ObjectMeta), Volume: ptr.Deref(v.Spec.Source.PersistentVolumeName, ""),
-		Node: c.share(v.Spec.NodeName), Attached: v.Status.Attached, Driver: c.share(v.Spec.Attacher)}
-	if v.Status.AttachError != nil {
-		attachment.Error = storageError(v.Status.AttachError.Message)
+	errorOf := func(e *storagev1.VolumeError) string {
+		return storageError(ptr.Deref(e, storagev1.VolumeError{}).Message)
 	}
-	if v.Status.DetachError != nil {
-		attachment.DetachError = storageError(v.Status.DetachError.Message)
-	}
-	return attachment
+	return &VolumeAttachment{Meta: c.meta(&v.ObjectMeta), Volume: ptr.Deref(v.Spec.Source.PersistentVolumeName, ""), Node: c.share(v.Spec.NodeName),
+		Attached: v.Status.Attached, Driver: c.share(v.Spec.Attacher), Error: errorOf(v.Status.AttachError), DetachError: errorOf(v.Status.DetachError)}
 }

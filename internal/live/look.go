@@ -61,7 +61,7 @@ type Result struct {
 	Board     *board.Board
 	Undecided map[string]string
 	// Namespace is what the clusters say of LookOptions.Namespace.
-	Namespace NamespaceSearch
+	Namespace *NamespaceSearch
 }
 
 // Look runs the loop until every cluster has loaded or failed, and its suspects are decided. When
@@ -103,7 +103,7 @@ type look struct {
 	suspects map[string]string
 	// rechecking is set once every cluster has been decided a first time.
 	rechecking bool
-	namespaces namespaceTally
+	namespaces *NamespaceSearch
 	objects    int
 	// advanced is when loading last made progress, and loaded when the last cluster came into view.
 	started, advanced, loaded time.Time
@@ -120,7 +120,7 @@ type clusterLook struct {
 func newLook(options LookOptions, engine Engine) *look {
 	now := time.Now()
 	k := &look{LookOptions: options, engine: engine, board: board.New(), clusters: map[string]*clusterLook{}, started: now, advanced: now}
-	k.namespaces.wanted = options.Namespace
+	k.namespaces = SearchNamespace(options.Namespace, nil)
 	for _, name := range options.Contexts {
 		k.clusters[name] = &clusterLook{}
 		k.board.Apply(event.Event{Type: event.TypeCluster, Cluster: &event.Cluster{Context: name, State: event.Connecting}})
@@ -137,6 +137,9 @@ func (k *look) apply(batch kinds.Batch) {
 func (k *look) noteProgress(batch kinds.Batch) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if k.ended {
+		return
+	}
 	k.namespaces.note(batch)
 	s, before := k.clusters[batch.Context], k.objects
 	for _, change := range batch.Changes {
@@ -223,7 +226,7 @@ func (k *look) end(engineBusy bool) Result {
 		}
 		k.giveUpOn(name)
 	}
-	return Result{Board: k.board, Undecided: undecided, Namespace: k.namespaces.result(k.board, k.Contexts)}
+	return Result{Board: k.board, Undecided: undecided, Namespace: k.namespaces}
 }
 
 // loading reports whether a cluster is worth waiting for, and notes when it settles.

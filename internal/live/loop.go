@@ -105,7 +105,7 @@ func (l *Loop) Run(ctx context.Context, deliver func([]event.Event) error) (err 
 // run calls conclude after every evaluation and, unless wake is 0, evaluates at least that often.
 func (l *Loop) run(ctx context.Context, wake time.Duration, apply func(kinds.Batch), conclude func([]event.Event) (more bool)) {
 	defer close(l.stopped)
-	defer l.pauses.start()()
+	go l.pauses.run(l.stopped)
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	batches, took := l.source.Batches(), time.Duration(0)

@@ -19,25 +19,14 @@ type pauseDetector struct {
 	interrupted bool
 }
 
-func (p *pauseDetector) start() (stop func()) {
-	p.beat(time.Now())
-	done := make(chan struct{})
-	var beating sync.WaitGroup
-	beating.Go(func() {
-		ticker := time.NewTicker(beatInterval)
-		defer ticker.Stop()
-		for {
-			select {
-			case <-done:
-				return
-			case <-ticker.C:
-				p.beat(time.Now())
-			}
+func (p *pauseDetector) run(stop <-chan struct{}) {
+	for ticks := time.Tick(beatInterval); ; {
+		p.beat(time.Now())
+		select {
+		case <-stop:
+			return
+		case <-ticks:
 		}
-	})
-	return func() {
-		close(done)
-		beating.Wait()
 	}
 }
 

@@ -118,8 +118,8 @@ func (q *Query) progressLine() *live.ProgressLine {
 	return &live.ProgressLine{Out: q.ErrOut, Width: func() int { return console.Width(q.ErrOut) }, Started: q.Started, Name: q.Selection.Config.Name}
 }
 
-func (q *Query) checkNamespace(search live.NamespaceSearch) error {
-	warning, err := search.Verdict(q.Selection.Namespace)
+func (q *Query) checkNamespace(search *live.NamespaceSearch) error {
+	warning, err := search.Verdict()
 	if warning != "" {
 		q.Warn(warning)
 	}

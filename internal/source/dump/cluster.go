@@ -45,16 +45,10 @@ func (c *cluster) keep(d *decoded) {
 	c.documents++
 	d.in.note(d.groupKind(), d.Metadata.Namespace)
 	if d.object != nil || d.Kind == "Lease" {
-		c.NoteTimes(d.resource, d.object, &d.Traces)
+		c.Note(d.resource, d.object, &d.Traces)
 	}
 	if d.object == nil {
 		return
-	}
-	if d.resource == kinds.EndpointSlices && d.Metadata.Generation > 1 {
-		c.Rewritten[d.object.Metadata().Key] = kinds.TimeOf(snapshot.ParseTime(d.Metadata.Annotations.Trigger))
-	}
-	if pod, is := d.object.(*kinds.Pod); is && snapshot.ReadTrimmedStatus(pod, &d.Traces) {
-		c.ReadinessUnknown[pod] = true
 	}
 	d.in.manifests = append(d.in.manifests, d.resourceObject)
 	if d.in.applied = d.in.applied || snapshot.WasApplied(d.object, &d.Traces); d.in.applied {

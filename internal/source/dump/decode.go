@@ -31,15 +31,7 @@ type groupKind struct{ group, kind string }
 // header is what is read from every object, whatever its kind.
 type header struct {
 	APIVersion, Kind string
-	Metadata         struct {
-		Name, Namespace, Continue string
-		Generation                int64
-		Annotations               struct {
-			Mirror  string `json:"kubernetes.io/config.mirror"`
-			Trigger string `json:"endpoints.kubernetes.io/last-change-trigger-time"`
-		}
-	}
-	Items []jsontext.Value
+	Items            []jsontext.Value
 	snapshot.Traces
 }
 
@@ -172,7 +164,9 @@ func (d *decoded) convert(converter *kinds.Converter) {
 		d.err = fmt.Errorf("a %s has no metadata.name", d.Kind)
 	case d.object != nil:
 		d.object.Metadata().Namespace = cmp.Or(d.object.Metadata().Namespace, d.Metadata.Namespace)
-		d.readOldFields()
+		if ingress, is := d.object.(*kinds.Ingress); is && strings.HasSuffix(d.APIVersion, "/v1beta1") {
+			addBetaBackends(ingress, d.data)
+		}
 	}
 }
 

@@ -49,8 +49,8 @@ func (l *list) note(kind groupKind, namespace string) {
 	}
 }
 
-// heldItems are items that wait for their list's kind, which YAML gives after them. They wait
-// compressed, which for objects of one kind is not much more than their slim form.
+// heldItems cannot be decoded until their list's kind is read, which YAML gives after them. They are
+// compressed meanwhile, so that a large list takes little more memory than its slim objects.
 type heldItems struct {
 	packed  bytes.Buffer
 	packer  *flate.Writer

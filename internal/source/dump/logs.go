@@ -18,7 +18,7 @@ import (
 // Logs says where in a bundle the containers' logs are. It holds none of their text.
 type Logs map[pod.LogRequest]file
 
-// errFound ends a walk as a spent budget does.
+// errFound wraps errOverBudget, since only that error ends a walk at once.
 var errFound = errors.Join(errOverBudget)
 
 // find also knows the bundles that have one file for a pod, and those that join its namespace and name with a dash.

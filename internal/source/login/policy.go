@@ -1,7 +1,6 @@
 package login
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"errors"
@@ -16,7 +15,6 @@ import (
 	execauth "k8s.io/client-go/plugin/pkg/client/auth/exec"
 	"k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/client-go/util/homedir"
-	"sigs.k8s.io/yaml"
 )
 
 type preference struct {
@@ -52,17 +50,11 @@ func readPolicy(path string) (api.PluginPolicy, error) {
 
 // parsePolicy takes the first document that states a policy.
 func parsePolicy(data []byte) (api.PluginPolicy, error) {
-	documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(data)))
-	for {
-		document, err := documents.Read()
-		if errors.Is(err, io.EOF) {
-			return api.PluginPolicy{}, nil
-		}
+	for documents := utilyaml.NewYAMLToJSONDecoder(bytes.NewReader(data)); ; {
 		var p preference
-		if err == nil {
-			err = yaml.Unmarshal(document, &p)
-		}
-		if err != nil {
+		if err := documents.Decode(&p); errors.Is(err, io.EOF) {
+			return api.PluginPolicy{}, nil
+		} else if err != nil {
 			return api.PluginPolicy{}, err
 		}
 		policy := api.PluginPolicy{PolicyType: p.Policy}

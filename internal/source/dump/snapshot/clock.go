@@ -32,8 +32,7 @@ const (
 
 var heartbeatField = regexp.MustCompile(`"lastHeartbeatTime":\s*"([^"]+)"`)
 
-// NoteTimes takes the times in an object. For a Lease that diagnosis does not use, object is nil.
-func (s *Snapshot) NoteTimes(r kinds.Resource, object kinds.Object, d *Traces) {
+func (s *Snapshot) noteTimes(r kinds.Resource, object kinds.Object, d *Traces) {
 	switch object := object.(type) {
 	case *kinds.CoreEvent:
 		at := object.Last

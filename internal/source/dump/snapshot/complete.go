@@ -31,15 +31,15 @@ func (s *Snapshot) findWorkload(pod *kinds.Pod) {
 	for at := strings.LastIndexByte(name, '-'); at > 0; at = strings.LastIndexByte(name[:at], '-') {
 		for _, r := range []kinds.Resource{kinds.Deployments, kinds.StatefulSets} {
 			if w, is := s.Find(r, pod.Namespace, name[:at]).(*kinds.Workload); is && pod.Labels.Contains(w.PodLabels) {
-				SetOwner(pod, kinds.Owner{Kind: w.Kind, Name: w.Name})
+				setOwner(pod, kinds.Owner{Kind: w.Kind, Name: w.Name})
 				return
 			}
 		}
 	}
 }
 
-// SetOwner copies the shape, which other pods share.
-func SetOwner(pod *kinds.Pod, owner kinds.Owner) {
+// setOwner copies the shape, which other pods share.
+func setOwner(pod *kinds.Pod, owner kinds.Owner) {
 	pod.Shape = new(*pod.Shape)
 	pod.Owner = owner
 }

@@ -25,7 +25,7 @@ func (s *Snapshot) findRollouts() {
 		}
 		selected := func() []*kinds.Pod { return s.selected(slice.Namespace, service.Selector) }
 		// Either the slice was written after all that the pod list knows, or it names a pod that was just replaced.
-		changed, rewritten := s.Rewritten[slice.Key]
+		changed, rewritten := s.rewritten[slice.Key]
 		moving[service.Key] = rewritten && slice.Version > lastPod && (changed == 0 || s.at.IsZero() || recent(changed)) && disagrees(slice, selected()) ||
 			s.absentPods(slice) > 0 && slices.ContainsFunc(selected(), func(pod *kinds.Pod) bool { return recent(pod.Created) })
 	}

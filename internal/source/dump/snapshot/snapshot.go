@@ -22,19 +22,27 @@ type Snapshot struct {
 	podsByLabel map[label][]*kinds.Pod
 	clocks
 	at time.Time
-	// Rewritten has the EndpointSlices that changed after they were made, and when, if they say.
-	Rewritten map[kinds.Key]kinds.Time
-	// ReadinessUnknown has the pods for which ReadTrimmedStatus says so.
-	ReadinessUnknown map[*kinds.Pod]bool
+	// rewritten has the EndpointSlices that changed after they were made, and when, if they say.
+	rewritten map[kinds.Key]kinds.Time
+	// readinessUnknown has the pods for which readTrimmedStatus says so.
+	readinessUnknown map[*kinds.Pod]bool
 }
 
 // New returns an empty Snapshot.
 func New() *Snapshot {
-	return &Snapshot{clocks: clocks{stamps{}, stamps{}, stamps{}}, Rewritten: map[kinds.Key]kinds.Time{}, ReadinessUnknown: map[*kinds.Pod]bool{}}
+	return &Snapshot{clocks: clocks{stamps{}, stamps{}, stamps{}}, rewritten: map[kinds.Key]kinds.Time{}, readinessUnknown: map[*kinds.Pod]bool{}}
 }
 
-// Traces are the fields of a saved object that slim objects do not keep, and that tell who wrote it and when.
+// Traces are the fields of any saved object that tell what it is, and who wrote it and when. Slim objects do not keep most of them.
 type Traces struct {
+	Metadata struct {
+		Name, Namespace, Continue string
+		Generation                int64
+		Annotations               struct {
+			Mirror  string `json:"kubernetes.io/config.mirror"`
+			Trigger string `json:"endpoints.kubernetes.io/last-change-trigger-time"`
+		}
+	}
 	Status                                jsontext.Value
 	Spec                                  struct{ RenewTime, HolderIdentity string }
 	Source, DeprecatedSource              struct{ Host, Component string }
@@ -48,6 +56,25 @@ type Omission struct {
 	Namespace string
 	// Why is the message of the gap.
 	Why string
+}
+
+// Note learns from an object's Traces, before it is Put. For a Lease that diagnosis does not use, object is nil.
+func (s *Snapshot) Note(r kinds.Resource, object kinds.Object, traces *Traces) {
+	s.noteTimes(r, object, traces)
+	switch object := object.(type) {
+	case *kinds.EndpointSlice:
+		if traces.Metadata.Generation > 1 {
+			s.rewritten[object.Key] = kinds.TimeOf(ParseTime(traces.Metadata.Annotations.Trigger))
+		}
+	case *kinds.Pod:
+		// Old versions gave a static pod no owner.
+		if object.Owner.Kind == "" && traces.Metadata.Annotations.Mirror != "" {
+			setOwner(object, kinds.Owner{Kind: "Node", Name: object.Node})
+		}
+		if readTrimmedStatus(object, traces) {
+			s.readinessUnknown[object] = true
+		}
+	}
 }
 
 // Settle returns when the objects were saved, or zero if they do not tell, and which lists are not whole.

@@ -9,9 +9,9 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 )
 
-// ReadTrimmedStatus works out what the conditions of a pod said before they were cut out, from the rest
+// readTrimmedStatus works out what the conditions of a pod said before they were cut out, from the rest
 // of its status. It reports whether the pod has started, or may have, and nothing in it tells if it is Ready.
-func ReadTrimmedStatus(pod *kinds.Pod, traces *Traces) (readinessUnknown bool) {
+func readTrimmedStatus(pod *kinds.Pod, traces *Traces) (readinessUnknown bool) {
 	if pod.Trouble == nil || pod.Trouble.ReadyCondition.Type != "" {
 		return false
 	}
@@ -44,7 +44,7 @@ func markReady(pod *kinds.Pod) { pod.Ready, pod.Phase, pod.Trouble = true, kinds
 // settleReadiness asks the objects around each pod of unknown readiness. A pod of which none tells is
 // left out, since it would pass for not Ready. It returns the namespaces that thereby lack a pod.
 func (s *Snapshot) settleReadiness() (namespaces []string) {
-	if len(s.ReadinessUnknown) == 0 {
+	if len(s.readinessUnknown) == 0 {
 		return nil
 	}
 	ready, removed := map[kinds.Key]bool{}, map[string]bool{}
@@ -63,7 +63,7 @@ func (s *Snapshot) settleReadiness() (namespaces []string) {
 	pods := s.Objects[kinds.Pods]
 	s.Objects[kinds.Pods], s.index[kinds.Pods], s.podsByLabel = nil, nil, nil
 	for _, object := range pods {
-		if pod := object.(*kinds.Pod); s.ReadinessUnknown[pod] && !pod.Deleting() && !removed[pod.Node] && !s.onLostNode(pod) {
+		if pod := object.(*kinds.Pod); s.readinessUnknown[pod] && !pod.Deleting() && !removed[pod.Node] && !s.onLostNode(pod) {
 			isReady, told := ready[pod.Key]
 			if !told {
 				isReady, told = s.readinessByWorkload(pod)

@@ -1,8 +1,10 @@
 package dump
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -10,24 +12,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/source/dump/snapshot"
 )
 
-// readOldFields takes from an object what today's types have no place for.
-func (d *decoded) readOldFields() {
-	switch object := d.object.(type) {
-	case *kinds.Pod:
-		if object.Owner.Kind == "" && d.Metadata.Annotations.Mirror != "" {
-			snapshot.SetOwner(object, kinds.Owner{Kind: "Node", Name: object.Node})
-		}
-	case *kinds.Ingress:
-		if strings.HasSuffix(d.APIVersion, "/v1beta1") {
-			addBetaBackends(object, d.data)
-		}
-	}
-}
-
+// addBetaBackends reads the fields of a v1beta1 Ingress that today's type has no place for.
 func addBetaBackends(ingress *kinds.Ingress, data []byte) {
 	type route struct {
 		Path    string
@@ -72,4 +63,29 @@ func convertNewEvent(converter *kinds.Converter, data []byte) (kinds.Object, err
 		core.Series = &corev1.EventSeries{Count: e.Series.Count, LastObservedTime: e.Series.LastObservedTime}
 	}
 	return converter.Event(core), nil
+}
+
+var (
+	timeField   = regexp.MustCompile(`"\w*(?:Time|Timestamp|At|timeAdded)":\s*"\d{4}-[^"]+"`)
+	wholeNumber = regexp.MustCompile(`(":\s*\d+)\.0+\b`)
+	statusField = regexp.MustCompile(`"status":\s*(?:true|false)`)
+)
+
+// respell restores what an editor or another YAML tool does to an object without changing its
+// meaning: times in another form, 1.0 for 1, and a condition's "True" without its quotes.
+func respell(data []byte) []byte {
+	data = timeField.ReplaceAllFunc(data, func(field []byte) []byte {
+		parts := strings.Split(string(field), `"`)
+		if at := snapshot.ParseTime(parts[3]); !at.IsZero() {
+			parts[3] = at.Format(metav1.RFC3339Micro)
+		}
+		return []byte(strings.Join(parts, `"`))
+	})
+	data = wholeNumber.ReplaceAll(data, []byte("$1"))
+	return statusField.ReplaceAllFunc(data, func(field []byte) []byte {
+		if bytes.HasSuffix(field, []byte("true")) {
+			return []byte(`"status":"True"`)
+		}
+		return []byte(`"status":"False"`)
+	})
 }
