@@ -59,6 +59,8 @@ type Engine struct {
 	now, receivedAt time.Time
 	clusters        map[string]*Cluster
 	fleet           []FleetJoiner
+	// reconsidered is for the next Prepare.
+	reconsidered sets.Set[*Cluster]
 	// pending holds the clusters with marked subjects, and reading those with reads to send.
 	pending, reading sets.Set[*Cluster]
 	followers        followers
@@ -146,8 +148,9 @@ func (e *Engine) Evaluate(now time.Time) ([]event.Event, []kinds.Check) {
 	e.now = now
 	clusters := maps.Values(e.clusters)
 	for _, joiner := range e.fleet {
-		joiner.Prepare(clusters)
+		joiner.Prepare(clusters, e.reconsidered)
 	}
+	e.reconsidered = nil
 	for e.timers.Len() > 0 && !e.timers.next().After(now) {
 		e.timers.take().holder.wakeUp()
 	}

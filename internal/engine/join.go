@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/sets"
 )
 
 // Joiner keeps what no Index can: tallies, or a join of several kinds. It is usable from its zero value.
@@ -12,9 +13,6 @@ type Joiner interface {
 	// Update follows one object from old to current, either of which may be nil.
 	Update(c *Cluster, r kinds.Resource, key kinds.Key, old, current kinds.Object)
 }
-
-// Reconsiderer is a Joiner that must hear when what is seen of its cluster changes.
-type Reconsiderer interface{ Reconsider(c *Cluster) }
 
 // Memory makes a Joiner of a type that follows no object.
 type Memory struct{}
@@ -50,8 +48,9 @@ func (x Join[P]) Of(c *Cluster) P { return c.joins[x.slot].(P) }
 
 // FleetJoiner is what rules keep about all clusters together.
 type FleetJoiner interface {
-	// Prepare is called before each Evaluate. No object changes from then until that ends.
-	Prepare(clusters iter.Seq[*Cluster])
+	// Prepare is called before each Evaluate, with the clusters whose coverage has changed since the last.
+	// No object changes from then until that Evaluate ends.
+	Prepare(clusters iter.Seq[*Cluster], reconsidered sets.Set[*Cluster])
 }
 
 // FleetJoin finds one FleetJoiner from any cluster.

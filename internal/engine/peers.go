@@ -1,12 +1,21 @@
 package engine
 
 import (
+	"iter"
+	"maps"
+
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 )
 
 // arrivals is touched, for the fleet, when a context gets further with its first load or gives up.
 var arrivals Topic[kinds.Key]
+
+// Fleet yields every cluster in no order. A rule that calls it runs again when the coverage of any changes.
+func (c *Cluster) Fleet() iter.Seq[*Cluster] {
+	coverageTopic.ReadFleet(c, Whole)
+	return maps.Values(c.engine.clusters)
+}
 
 // Deferred reports whether this run has held a finding back until the fleet has loaded.
 func (j *Judgement) Deferred() bool { return j.deferred }

@@ -79,11 +79,8 @@ func (c *Cluster) reconsider() {
 	c.work.everything = true
 	c.stateChanged()
 	coverageTopic.Touch(c, Whole)
-	for _, join := range c.joins {
-		if reconsiderer, is := join.(Reconsiderer); is {
-			reconsiderer.Reconsider(c)
-		}
-	}
+	coverageTopic.TouchFleet(c, Whole)
+	c.engine.reconsidered.Add(c)
 }
 
 // judgePending goes in rounds, since one cluster's conclusions can mark another's subjects. A cluster

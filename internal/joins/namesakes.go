@@ -2,7 +2,6 @@ package joins
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/engine"
@@ -16,16 +15,12 @@ type Namesake struct {
 }
 
 // namesakes keeps nothing: it only tells the readers in other clusters when a workload begins or ceases to serve.
-type namesakes struct{ clusters iter.Seq[*engine.Cluster] }
+type namesakes struct{}
 
 var (
-	namesakesOfFleet = engine.NewFleetJoin[namesakes]()
-	_                = engine.NewJoin[namesakes](kinds.Deployments, kinds.StatefulSets, kinds.DaemonSets)
-	namesakeChanged  engine.Topic[kinds.Key]
+	_               = engine.NewJoin[namesakes](WorkloadResources...)
+	namesakeChanged engine.Topic[kinds.Key]
 )
-
-// Prepare implements engine.FleetJoiner.
-func (x *namesakes) Prepare(clusters iter.Seq[*engine.Cluster]) { x.clusters = clusters }
 
 // Update implements engine.Joiner.
 func (*namesakes) Update(c *engine.Cluster, _ kinds.Resource, key kinds.Key, old, current kinds.Object) {
@@ -34,18 +29,15 @@ func (*namesakes) Update(c *engine.Cluster, _ kinds.Resource, key kinds.Key, old
 	}
 }
 
-// Reconsider implements engine.Reconsiderer.
-func (*namesakes) Reconsider(c *engine.Cluster) { namesakeChanged.TouchFleet(c, engine.Whole) }
-
 func servesWhole(w *kinds.Workload) bool { return w != nil && w.Wanted > 0 && w.RolledOut() }
 
 // ServingElsewhere returns, by context, the namesakes of a workload that are rolled out and Ready.
 func ServingElsewhere(c *engine.Cluster, w *kinds.Workload) (serving []Namesake) {
 	namesakeChanged.ReadFleet(c, w.Key)
-	namesakeChanged.ReadFleet(c, engine.Whole)
+	fleet := c.Fleet()
 	r, _ := kinds.Lookup("apps", w.Kind, w.Namespace, w.Name)
 	engine.Untracked(c, func() {
-		for peer := range namesakesOfFleet.Of(c).clusters {
+		for peer := range fleet {
 			if theirs := engine.Get[*kinds.Workload](peer, r, w.Key); peer != c && servesWhole(theirs) && peer.Usable(r, w.Namespace) {
 				serving = append(serving, Namesake{peer, theirs})
 			}

@@ -53,7 +53,9 @@ type trackedName struct {
 }
 
 // Prepare implements engine.FleetJoiner.
-func (t *tracker) Prepare(clusters iter.Seq[*engine.Cluster]) { t.clusters = clusters }
+func (t *tracker) Prepare(clusters iter.Seq[*engine.Cluster], _ sets.Set[*engine.Cluster]) {
+	t.clusters = clusters
+}
 
 func (t *tracker) markEverywhere(key kinds.Key) {
 	for c := range t.clusters {

@@ -23,9 +23,6 @@ var memberOf = engine.NewJoin[member](slices.Concat([]kinds.Resource{kinds.Servi
 
 func identityChanged(c *engine.Cluster) { fleetOf(c).changed.Add(c) }
 
-// Reconsider implements engine.Reconsiderer.
-func (*member) Reconsider(c *engine.Cluster) { identityChanged(c) }
-
 // Update implements engine.Joiner.
 func (m *member) Update(c *engine.Cluster, r kinds.Resource, key kinds.Key, old, current kinds.Object) {
 	switch r {

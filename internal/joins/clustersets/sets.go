@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/engine"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/joins"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/mcs"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
@@ -51,18 +52,14 @@ func init() {
 		a := &API{API: mcs.API{Exports: exports}, Cells: engine.NewResult[Cell](), slot: slot}
 		a.Subjects = engine.NewSubjects(func(c *engine.Cluster) iter.Seq[kinds.Key] { return slices.Values(a.services(c)) })
 		if a.Imports, a.HasImports = mcs.ImportsOf[exports]; a.HasImports {
-			a.imports = engine.NewIndex(func(i *kinds.Import) []kinds.Key { return keyIf(mcs.Imported(i)) }, a.Imports)
+			a.imports = engine.NewIndex(func(i *kinds.Import) []kinds.Key {
+				key, ours := mcs.Imported(i)
+				return joins.KeyIf(ours, key)
+			}, a.Imports)
 		}
 		APIs = append(APIs, a)
 	}
 	Standard, Annotated = apiOf(kinds.SIGExports), apiOf(mcs.GlobalServices)
-}
-
-func keyIf(key kinds.Key, has bool) []kinds.Key {
-	if !has {
-		return nil
-	}
-	return []kinds.Key{key}
 }
 
 // apiOf takes an export or import resource.
@@ -75,7 +72,7 @@ type fleet struct {
 	clusters []*engine.Cluster
 	// annotated counts what refers to each of Annotated's subjects.
 	annotated map[kinds.Key]int
-	// changed are the clusters whose identity, or whose visibility, is not what their sets last saw.
+	// changed are the clusters whose identity is not what their sets last saw.
 	changed sets.Set[*engine.Cluster]
 	// views last for one Evaluate, during which no object changes.
 	views map[viewKey]*View
@@ -118,7 +115,10 @@ func Fleet(c *engine.Cluster) []*engine.Cluster {
 }
 
 // Prepare brings the sets up to date, and marks the Services of each one that a change has reached.
-func (f *fleet) Prepare(all iter.Seq[*engine.Cluster]) {
+func (f *fleet) Prepare(all iter.Seq[*engine.Cluster], reconsidered sets.Set[*engine.Cluster]) {
+	for c := range reconsidered {
+		f.changed.Add(c)
+	}
 	changed := f.changed
 	if f.views, f.changed = nil, nil; len(changed) == 0 {
 		return

@@ -3,6 +3,7 @@ package exports
 
 import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/joins"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/joins/clustersets"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/mcs"
@@ -50,12 +51,7 @@ func Rules() []*rule.Rule {
 var exportReasons = []event.Reason{reasons.ExportConflict, reasons.ExportInvalid, reasons.ExportStale, reasons.ExportPending, reasons.ExportStuckDeleting, reasons.ExportNoBackends, reasons.ImportMissing, reasons.ImportStale}
 
 // wholeIf is the keys of an index that only selects objects.
-func wholeIf(selected bool) []kinds.Key {
-	if selected {
-		return []kinds.Key{rule.Whole}
-	}
-	return nil
-}
+func wholeIf(selected bool) []kinds.Key { return joins.KeyIf(selected, rule.Whole) }
 
 // qualified names a resource with its group, since several groups have serviceexports.
 func qualified(r kinds.Resource) string { return r.Info().Plural + "." + r.Info().Group }
