@@ -12,7 +12,7 @@ const azureWeight = "networking.fleet.azure.com/weight"
 // Azure is the networking of Azure Kubernetes Fleet Manager.
 var Azure = &Dialect{
 	Name: "Azure Fleet",
-	apis: []API{{kinds.AzureExports, kinds.AzureImports, true}},
+	api:  &API{kinds.AzureExports, kinds.AzureImports, true},
 	controllers: []*Component{
 		{Duty: bothWays, Effect: nothingSyncs,
 			names: named("member-net-controller-manager"), label: label("app.kubernetes.io/name", "member-net-controller-manager")},

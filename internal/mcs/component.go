@@ -84,3 +84,15 @@ func ComponentOf(namespace, workload string, podLabels kinds.Labels) *Component 
 	}
 	return nil
 }
+
+// Members says how a hub describes the clusters that have joined it.
+type Members struct {
+	Resource kinds.Resource
+	// Faults returns the conditions that say what is wrong with a member. One that is not well and has none was never looked at.
+	Faults func(*kinds.Member) (faults []kinds.Condition, well bool)
+}
+
+// Hubs are the dialects that have Members.
+func Hubs() []*Dialect {
+	return slices.DeleteFunc(slices.Clone(dialects), func(d *Dialect) bool { return d.Members == nil })
+}

@@ -52,7 +52,7 @@ func (s *Site) detect() (found *Dialect) {
 		return Cilium
 	}
 	if s.API != kinds.SIGExports {
-		return firstDialect(func(d *Dialect) bool { return len(d.apis) > 0 && d.apis[0].Exports == s.API })
+		return firstDialect(func(d *Dialect) bool { return d.api != nil && d.api.Exports == s.API })
 	}
 	if e := s.Export; e != nil {
 		found = cmp.Or(firstDialect(func(d *Dialect) bool { return slices.Contains(e.Finalizers, d.signs.finalizer) }),

@@ -24,27 +24,18 @@ type API struct {
 	HasImports       bool
 }
 
-// ExportAPIs are the export resources. Exports of different APIs are never compared.
-var ExportAPIs = func() (exports []kinds.Resource) {
+// ExportAPIs are the export resources, whose exports are never compared with each other's. ImportsOf gives the import resource
+// that belongs to one, if it has one.
+var ExportAPIs, ImportsOf = func() (exports []kinds.Resource, imports map[kinds.Resource]kinds.Resource) {
+	imports = map[kinds.Resource]kinds.Resource{}
 	for _, d := range dialects {
-		for _, api := range d.apis {
-			exports = append(exports, api.Exports)
-		}
-	}
-	return exports
-}()
-
-// ImportsOf gives the import resource that belongs to an export resource, if it has one.
-var ImportsOf = func() map[kinds.Resource]kinds.Resource {
-	imports := map[kinds.Resource]kinds.Resource{}
-	for _, d := range dialects {
-		for _, api := range d.apis {
-			if api.HasImports {
-				imports[api.Exports] = api.Imports
+		if d.api != nil {
+			if exports = append(exports, d.api.Exports); d.api.HasImports {
+				imports[d.api.Exports] = d.api.Imports
 			}
 		}
 	}
-	return imports
+	return exports, imports
 }()
 
 // Importing says where an implementation makes imports.
@@ -64,8 +55,8 @@ const (
 type Dialect struct {
 	Name string
 
-	// apis are those that it alone serves. identities say which cluster and clusterset this is.
-	apis       []API
+	// api is one that it alone serves, if any. identities say which cluster and clusterset this is.
+	api        *API
 	identities []kinds.Resource
 	// signs tell it from the other controllers of the standard API, and installed finds it where an export has none.
 	signs     signs

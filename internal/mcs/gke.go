@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
 const googlesSide = "This is usually on Google's side. Look for a ReadinessProbeError on any other export of the fleet, which can stall this one; otherwise ask Google Cloud support."
@@ -14,7 +15,7 @@ const googlesSide = "This is usually on Google's side. Look for a ReadinessProbe
 // GKE is Google's multi-cluster Services. Its controller runs outside the clusters.
 var GKE = &Dialect{
 	Name: "GKE",
-	apis: []API{{kinds.GKEExports, kinds.GKEImports, true}}, identities: []kinds.Resource{kinds.GKEMemberships},
+	api:  &API{kinds.GKEExports, kinds.GKEImports, true}, identities: []kinds.Resource{kinds.GKEMemberships},
 	controllers: []*Component{
 		{System: "GKE multi-cluster Services", Duty: Receiving, Effect: "this cluster's imports are not updated",
 			names: named("gke-mcs-importer"), label: label("k8s-app", "gke-mcs-importer")},
@@ -39,7 +40,7 @@ const OneProject = "Export this Service from one project and network only, and l
 var gkeCluster = regexp.MustCompile(`^projects/([^/]+)/(?:locations|zones)/([^/]+)/clusters/([^/]+)$`)
 
 func isPlacement(property string) bool {
-	return containsAny(strings.ToLower(property), []string{"project", "network", "vpc"})
+	return words.ContainsAny(property, "project", "network", "vpc")
 }
 
 // DerivedService is the Service whose slices have a GKE import's backends, from all clusters together.

@@ -20,7 +20,7 @@ var Karmada = &Dialect{
 		{Effect: "changes on the Karmada API server may not take effect",
 			names: named("karmada-aggregated-apiserver", "karmada-scheduler", "karmada-webhook", "karmada-kube-controller-manager")},
 	},
-	Members: &Members{Resource: kinds.KarmadaClusters, faults: federationFaults},
+	Members: &Members{Resource: kinds.KarmadaClusters, Faults: federationFaults},
 	Reacts:  prompt, Exports: usual, Deletes: usual, Syncs: usual,
 	Compares: standard,
 	// A copy is named imported-CLUSTER-SLICE, and only the hub knows a cluster's name.

@@ -12,7 +12,7 @@ var KubeFed = &Dialect{
 		{Effect: "KubeFed's own resources cannot be changed",
 			names: named("kubefed-admission-webhook"), label: label("kubefed-admission-webhook", "true")},
 	},
-	Members: &Members{Resource: kinds.KubeFedClusters, faults: federationFaults},
+	Members: &Members{Resource: kinds.KubeFedClusters, Faults: federationFaults},
 }
 
 // FederationV1 is what `kubefed init` installs.
@@ -33,4 +33,17 @@ var federationLabel = label("app", "federated-cluster")
 func IsFederationAPI(service *kinds.Service) bool {
 	return service.Balancer != nil &&
 		(service.Balancer.Labels.Contains(federationLabel) || service.Selector.Get("module") == "federation-apiserver")
+}
+
+func federationFaults(member *kinds.Member) (faults []kinds.Condition, well bool) {
+	ready := member.Conditions.Get("Ready")
+	if ready.Type != "" && !ready.True() {
+		faults = append(faults, ready)
+	}
+	for _, conditionType := range []string{"Offline", "ConfigMalformed"} {
+		if c := member.Conditions.Get(conditionType); c.True() {
+			faults = append(faults, c)
+		}
+	}
+	return faults, ready.True() && faults == nil
 }

@@ -10,7 +10,7 @@ import (
 // It is no implementation of the standard: exports never conflict, and an import is only a name for a route to use.
 var Lattice = &Dialect{
 	Name: "VPC Lattice",
-	apis: []API{{Exports: kinds.LatticeExports}},
+	api:  &API{Exports: kinds.LatticeExports},
 	controllers: []*Component{
 		{Duty: bothWays, Effect: "target groups are not updated, so VPC Lattice goes on sending to pods that are gone",
 			label: label("app.kubernetes.io/name", "aws-gateway-controller-chart"), namespaces: named("aws-application-networking-system"), parts: named("gateway-api-controller")},

@@ -15,7 +15,7 @@ const reachBroker = "Check that submariner-lighthouse-agent reaches the broker."
 // Lighthouse is Submariner's service discovery.
 var Lighthouse = &Dialect{
 	Name: "Submariner",
-	apis: []API{{Exports: kinds.LighthouseExports}}, identities: []kinds.Resource{kinds.ServiceDiscoveries},
+	api:  &API{Exports: kinds.LighthouseExports}, identities: []kinds.Resource{kinds.ServiceDiscoveries},
 	signs: signs{
 		marks: named("submariner.io/"),
 		reasons: named("Synced", "ServiceUnavailable", "UnsupportedServiceType", "ServiceGlobalIPUnavailable", "ServiceRetrievalFailed",

@@ -13,7 +13,7 @@ var OCM = &Dialect{
 			label: label("app", "klusterlet-agent")},
 		{Effect: "the hub's ManifestWorks are not applied here", names: named("klusterlet-work-agent")},
 	},
-	Members: &Members{Resource: kinds.ManagedClusters, faults: managedClusterFaults},
+	Members: &Members{Resource: kinds.ManagedClusters, Faults: managedClusterFaults},
 }
 
 // The conditions of a ManagedCluster.
@@ -35,10 +35,4 @@ func managedClusterFaults(member *kinds.Member) (faults []kinds.Condition, well 
 		}
 	}
 	return faults, false
-}
-
-// KlusterletFault is the condition by which a member's own operator says that it does not reach the hub, if it does.
-func KlusterletFault(klusterlet *kinds.Member) (kinds.Condition, bool) {
-	degraded := klusterlet.Conditions.Get("HubConnectionDegraded")
-	return degraded, degraded.True()
 }

@@ -5,7 +5,7 @@ import "github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 // SIG stands for any controller of the standard API that we do not recognise. It may write no status.
 var SIG = &Dialect{
 	Name: "SIG",
-	apis: []API{{kinds.SIGExports, kinds.SIGImports, true}}, identities: []kinds.Resource{kinds.ClusterProperties},
+	api:  &API{kinds.SIGExports, kinds.SIGImports, true}, identities: []kinds.Resource{kinds.ClusterProperties},
 	reasons: map[string]meaning{
 		"NoService": {problem: NoService}, "InvalidServiceType": {problem: WrongType}, "Pending": {problem: Waiting}, "Failed": {problem: Failing},
 	},

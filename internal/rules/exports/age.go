@@ -25,3 +25,16 @@ func provedOr(j *rule.Judgement, earliest time.Time, proofs ...kinds.Time) time.
 	}
 	return rule.Later(earliest, health.Since(j, proofs...))
 }
+
+// watched reports whether every member has been watched for long enough that a new state is new.
+func watched(members []*rule.Cluster, resources ...kinds.Resource) bool {
+	return !slices.ContainsFunc(members, func(member *rule.Cluster) bool { return !member.Watching(resources...) })
+}
+
+// sawBegin is Judgement.SawBegin for a state that several clusters have a part in.
+func sawBegin(j *rule.Judgement, watch rule.Stopwatch, members []*rule.Cluster, resources ...kinds.Resource) time.Time {
+	if watched(members, resources...) {
+		return j.FirstSeen(watch)
+	}
+	return j.Remembered(watch, time.Time{})
+}

@@ -1,7 +1,7 @@
 package exports
 
 import (
-	"slices"
+	"math"
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/quote"
@@ -110,11 +110,7 @@ func (x *exportCase) began(watch rule.Stopwatch, stamp kinds.Time) time.Time {
 	if x.api.HasImports {
 		resources = append(resources, x.api.Imports)
 	}
-	at := x.Local(stamp)
-	if !slices.ContainsFunc(x.view.Members, func(member *rule.Cluster) bool { return !member.Watching(resources...) }) {
-		return rule.Later(at, x.Remembered(watch, x.Now()))
-	}
-	return rule.Later(at, x.Remembered(watch, time.Time{}))
+	return rule.Later(x.Local(stamp), sawBegin(x.Judgement, watch, x.view.Members, resources...))
 }
 
 // noticed reports whether the controller has had time to react to something that began then.
@@ -136,7 +132,7 @@ func (x *exportCase) awaitController(d *mcs.Dialect) {
 // reportConfirmed reports f once the server has confirmed the export, since a stalled watch looks
 // just like a controller that does not answer.
 func (x *exportCase) reportConfirmed(f event.Finding, t rule.Text) {
-	if f.Severity == event.Info || x.Alarmed(f.Reason) || x.UpToDate(x.api.Exports, x.key) {
+	if x.MayAlarm(&f, rule.Basis{Resource: x.api.Exports, Key: x.key}) {
 		x.Report(f, t)
 	} else {
 		x.underway = true
@@ -173,6 +169,37 @@ func stillServed(contexts []string) string {
 	return " " + words.ListAtMost(contexts, 3) + " still " + words.Agree(len(contexts), "serves", "serve") + " it."
 }
 
-func statusEvidence(c kinds.Condition) string {
-	return "The export has " + quote.Condition(c) + quote.Since(c.Since) + "."
+func hasCondition(subject string, c kinds.Condition) string {
+	return subject + " has " + quote.Condition(c) + quote.Since(c.Since) + "."
+}
+
+func statusEvidence(c kinds.Condition) string { return hasCondition("The export", c) }
+
+// lag is whether an import is behind its source, and since when if we saw that begin.
+type lag struct {
+	behind bool
+	since  time.Time
+}
+
+// publish gives the subject's cell of the matrix, and emits it if it has changed. The zero cell removes it.
+// The import's delay is carried over, and measured anew when the import has caught up.
+func publish(j *rule.Judgement, a *clustersets.API, now clustersets.Cell, l lag) {
+	before := a.Cells.Last(j)
+	if now.State != "" {
+		now.BehindSince, now.ImportDelay = l.since, before.ImportDelay
+	}
+	if now.State != "" && !l.behind && !before.BehindSince.IsZero() {
+		// Jitter is not worth an Event for every change of a rollout, in every cluster.
+		measured := max(0.1, math.Round(j.Now().Sub(before.BehindSince).Seconds()*10)/10)
+		if shown := now.ImportDelay; shown == 0 || math.Abs(measured-shown) > max(0.5, shown/4) {
+			now.ImportDelay = measured
+		}
+	}
+	switch a.Cells.Give(j, now); {
+	case now.Export == before.Export:
+	case now.State == "":
+		j.Emit(event.Event{Type: event.TypeExport, Export: &event.Export{Context: j.Name(), Object: before.Object, State: event.CellGone}})
+	default:
+		j.Emit(event.Event{Type: event.TypeExport, Export: new(now.Export)})
+	}
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/quote"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/health"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/joins"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
@@ -19,24 +18,15 @@ import (
 
 // shortfall is what an importing cluster lacks.
 type shortfall struct {
-	kind    lackOf
-	dialect *mcs.Dialect
-	// condition is that of an import that is not ready, and listed are the clusters that the import names.
-	condition kinds.Condition
-	listed    []string
+	brief, evidence string
+	dialect         *mcs.Dialect
+	// unready is the condition of an import that is not ready, and noSlices is set when only its slices are missing.
+	unready  kinds.Condition
+	noSlices bool
 	// sources are the indexes, in the view, of the exporters that are not heard from.
 	sources []int
 	since   kinds.Time
 }
-
-type lackOf uint8
-
-const (
-	noImport lackOf = iota
-	notReady
-	noSource
-	noSlices
-)
 
 func (x *exportCase) importRef() event.Ref {
 	imports := x.api.Imports
@@ -55,8 +45,8 @@ func (x *exportCase) judgeImport() {
 	if !missing.Sees(x.key.Namespace, imports, kinds.EndpointSlices) {
 		return
 	}
-	lack, found := x.shortfall(imports)
-	if !found {
+	lack := x.shortfall()
+	if lack == nil {
 		// The exporter that it should come from may be one that we have lost sight of.
 		for i, member := range x.view.Members {
 			if x.site.Import != nil || !x.view.Sites[i].InSight && !missing.SeesIn(member, x.key.Namespace, x.api.Exports) {
@@ -72,7 +62,7 @@ func (x *exportCase) judgeImport() {
 	stamp := max(lack.since, created)
 	for _, i := range lack.sources {
 		// An exporter with no backends has no slices to copy, which only its own objects show.
-		if lack.kind == noSlices && !missing.SeesIn(x.view.Members[i], x.key.Namespace, kinds.Services, kinds.EndpointSlices) {
+		if lack.noSlices && !missing.SeesIn(x.view.Members[i], x.key.Namespace, kinds.Services, kinds.EndpointSlices) {
 			return
 		}
 		if source := x.view.Sites[i]; source.Service != nil {
@@ -93,7 +83,7 @@ func (x *exportCase) judgeImport() {
 			return
 		}
 	}
-	since := provedOr(x.Judgement, began, lack.condition.Since)
+	since := provedOr(x.Judgement, began, lack.unready.Since)
 	cause, t := x.wordImport(lack, created, root == nil)
 	x.Report(explained(event.Finding{Reason: reasons.ImportMissing, Cause: cause, Severity: event.Warning, Object: x.importRef(), Since: since}, t, causedBy(root)))
 }
@@ -110,57 +100,67 @@ func (x *exportCase) namespaceCreated() (kinds.Time, bool) {
 	return 0, !x.Known(kinds.Namespaces, "") && joins.ServicesIn.Count(x.Cluster, key.Name) > 0
 }
 
-func (x *exportCase) shortfall(imports kinds.Resource) (shortfall, bool) {
+// shortfall is nil if the cluster has all that it should.
+func (x *exportCase) shortfall() *shortfall {
 	imported := x.site.Import
 	if imported == nil || imported.Key != x.key && mcs.Unaggregated(imported) {
-		if !x.Known(imports, x.key.Namespace) {
-			return shortfall{}, false
-		}
-		// An unrecognised controller may leave imports to the user, unless it has made one elsewhere.
-		elsewhere := slices.ContainsFunc(x.view.Sites, func(s *mcs.Site) bool { return s.Import != nil })
-		return x.unheard(noImport,
-			func(source *mcs.Site, d *mcs.Dialect) bool {
-				return d != mcs.SIG || elsewhere && mcs.ReadStatus(source.Export).Accepted()
-			})
+		return x.missingImport()
 	}
 	if imported.Deleting() {
-		return shortfall{}, false
+		return nil
 	}
 	if ready := imported.Conditions.Get("Ready"); ready.False() {
-		return shortfall{kind: notReady, dialect: x.site.Dialect(), condition: ready, since: max(ready.Since, imported.Created)}, true
+		return &shortfall{brief: "import not ready: " + cmp.Or(ready.Reason, "no reason given"), evidence: hasCondition("The import", ready),
+			dialect: x.site.Dialect(), unready: ready, since: max(ready.Since, imported.Created)}
 	}
 	// The list counts only if it names clusters as we know them.
 	telling := imported.Key == x.key && slices.ContainsFunc(x.view.Sites, func(s *mcs.Site) bool {
 		return slices.Contains(imported.Clusters, s.Cluster.ID(s.API))
 	})
-	lack, found := x.unheard(noSource, func(source *mcs.Site, d *mcs.Dialect) bool {
+	lack := x.unheard(func(source *mcs.Site, d *mcs.Dialect) bool {
 		id := source.Cluster.ID(source.API)
 		return telling && d.ListsSources && id != "" && !slices.Contains(imported.Clusters, id)
 	})
-	if found {
-		lack.listed = imported.Clusters
-		return lack, true
+	if lack == nil {
+		return x.missingCopies()
 	}
-	return x.missingCopies()
+	lack.brief, lack.evidence = "import lacks a cluster", "The import lists only "+words.List(imported.Clusters)+"."
+	return lack
 }
 
-func (x *exportCase) missingCopies() (shortfall, bool) {
-	if x.site.Import.NoSlices || !x.Known(kinds.EndpointSlices, x.key.Namespace) {
-		return shortfall{}, false
+func (x *exportCase) missingImport() *shortfall {
+	// An unrecognised controller may leave imports to the user, unless it has made one elsewhere.
+	elsewhere := slices.ContainsFunc(x.view.Sites, func(s *mcs.Site) bool { return s.Import != nil })
+	lack := x.unheard(func(source *mcs.Site, d *mcs.Dialect) bool {
+		return x.site.ImportsKnown && (d != mcs.SIG || elsewhere && mcs.ReadStatus(source.Export).Accepted())
+	})
+	if lack != nil {
+		lack.brief, lack.evidence = "not imported", "There is no ServiceImport "+x.key.String()+", though the namespace exists."
 	}
-	copies := x.site.Copies
-	derivedEmpty := x.derivedServiceEmpty()
-	lack, found := x.unheard(noSlices, func(source *mcs.Site, d *mcs.Dialect) bool {
+	return lack
+}
+
+func (x *exportCase) missingCopies() *shortfall {
+	if x.site.Import.NoSlices || !x.Known(kinds.EndpointSlices, x.key.Namespace) {
+		return nil
+	}
+	copies, derivedEmpty := x.site.Copies, x.derivedServiceEmpty()
+	lack := x.unheard(func(source *mcs.Site, d *mcs.Dialect) bool {
 		id := source.Cluster.ID(source.API)
 		return (d.CopiesSlices || derivedEmpty) && source != x.site && !source.NoBackends && !slices.ContainsFunc(copies, func(s *kinds.EndpointSlice) bool {
 			return id == "" || s.SourceCluster == "" || s.SourceCluster == id
 		})
 	})
-	if d := x.site.Dialect(); !found && d.CopiesSlices && len(copies) == 0 && len(x.view.Members) == 1 && len(x.view.Unseen) > 0 {
-		lack, found = shortfall{kind: noSlices, dialect: d, listed: x.view.Unseen}, true
+	switch d := x.site.Dialect(); {
+	case lack != nil:
+		lack.evidence = "The import exists, but its EndpointSlice from there does not."
+	case d.CopiesSlices && len(copies) == 0 && len(x.view.Members) == 1 && len(x.view.Unseen) > 0:
+		lack = &shortfall{dialect: d, evidence: "The import lists " + words.List(x.view.Unseen) + ", and has no EndpointSlice."}
+	default:
+		return nil
 	}
-	lack.since = max(lack.since, x.site.Import.Created)
-	return lack, found
+	lack.brief, lack.noSlices, lack.since = "import has no endpoints", true, max(lack.since, x.site.Import.Created)
+	return lack
 }
 
 func (x *exportCase) derivedServiceEmpty() bool {
@@ -172,9 +172,8 @@ func (x *exportCase) derivedServiceEmpty() bool {
 	return s != nil && s.Object != nil && s.Ready() == 0
 }
 
-// unheard gathers the working exports that should have reached this cluster, and by lacks have not.
-func (x *exportCase) unheard(kind lackOf, lacks func(source *mcs.Site, d *mcs.Dialect) bool) (shortfall, bool) {
-	lack := shortfall{kind: kind}
+// unheard gathers the working exports that should have reached this cluster, and by lacks have not. It is nil if there is none.
+func (x *exportCase) unheard(lacks func(source *mcs.Site, d *mcs.Dialect) bool) (lack *shortfall) {
 	for i, source := range x.view.Sites {
 		if !x.view.Working(source) {
 			continue
@@ -184,33 +183,20 @@ func (x *exportCase) unheard(kind lackOf, lacks func(source *mcs.Site, d *mcs.Di
 			continue
 		}
 		since := max(source.Export.Created, mcs.ReadStatus(source.Export).Condition.Since)
-		if lack.sources == nil || since < lack.since {
+		if lack == nil {
+			lack = &shortfall{dialect: d, since: since}
+		} else if since < lack.since {
 			lack.dialect, lack.since = d, since
 		}
 		lack.sources = append(lack.sources, i)
 	}
-	return lack, lack.sources != nil
-}
-
-func (s shortfall) describe(key kinds.Key) (brief, evidence string) {
-	switch {
-	case s.kind == noImport:
-		return "not imported", "There is no ServiceImport " + key.String() + ", though the namespace exists."
-	case s.kind == notReady:
-		return "import not ready: " + cmp.Or(s.condition.Reason, "no reason given"), "The import has " + quote.Condition(s.condition) + quote.Since(s.condition.Since) + "."
-	case s.kind == noSource:
-		return "import lacks a cluster", "The import lists only " + words.List(s.listed) + "."
-	case s.listed != nil:
-		return "import has no endpoints", "The import lists " + words.List(s.listed) + ", and has no EndpointSlice."
-	}
-	return "import has no endpoints", "The import exists, but its EndpointSlice from there does not."
+	return lack
 }
 
 // wordImport guesses at the side that is at fault if guess is set.
-func (x *exportCase) wordImport(lack shortfall, namespaceCreated kinds.Time, guess bool) (event.FindingCause, rule.Text) {
-	brief, evidence := lack.describe(x.key)
+func (x *exportCase) wordImport(lack *shortfall, namespaceCreated kinds.Time, guess bool) (event.FindingCause, rule.Text) {
 	cause, t := causes.SyncStalled, rule.Text{
-		Brief: brief, Summary: fmt.Sprintf("Clients in this cluster may not reach %s (%s).", x.key, brief), Evidence: []string{evidence},
+		Brief: lack.brief, Summary: fmt.Sprintf("Clients in this cluster may not reach %s (%s).", x.key, lack.brief), Evidence: []string{lack.evidence},
 		Advice: cmp.Or(lack.dialect.ImportAdvice, mcs.SIG.ImportAdvice) + " Re-exporting will not help.",
 		Check:  x.Kubectl(x.key.Namespace, "get", qualified(x.api.Imports)+",endpointslices"),
 	}
@@ -224,7 +210,7 @@ func (x *exportCase) wordImport(lack shortfall, namespaceCreated kinds.Time, gue
 	}
 	switch {
 	case !guess:
-	case lack.kind == notReady:
+	case lack.unready.False():
 		cause = causes.ImportNotReady
 	case names != nil && namespaceCreated > lack.since:
 		t.Evidence = append(t.Evidence, "The namespace here was created after the export, at "+words.Timestamp(namespaceCreated.Std())+".")
