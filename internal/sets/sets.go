@@ -55,7 +55,8 @@ type overflow[T comparable] struct {
 	many Set[T]
 }
 
-const mostFew = 16
+// A list of up to mostFew is searched about as fast as a map is, in a quarter of the memory.
+const mostFew = 128
 
 // Add takes an item that is not in the bag.
 func (b *Bag[T]) Add(item T) {
@@ -88,20 +89,23 @@ func (b *Bag[T]) Remove(item T) {
 		r.many.Remove(item)
 	default:
 		if at := slices.Index(r.few, item); at >= 0 {
-			r.few = slices.Delete(r.few, at, at+1)
+			r.few[at] = r.few[len(r.few)-1]
+			r.dropLast()
 		}
 	}
 	if r == nil {
 		return
 	}
 	if b.first == none && len(r.few) > 0 {
-		b.first = r.few[0]
-		r.few = slices.Delete(r.few, 0, 1)
+		b.first = r.few[len(r.few)-1]
+		r.dropLast()
 	}
 	if len(r.few)+len(r.many) == 0 {
 		b.rest = nil
 	}
 }
+
+func (r *overflow[T]) dropLast() { r.few = slices.Delete(r.few, len(r.few)-1, len(r.few)) }
 
 // Put adds or removes an item.
 func (b *Bag[T]) Put(item T, member bool) {

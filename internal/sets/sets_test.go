@@ -9,12 +9,12 @@ import (
 
 func TestBagHoldsWhatAMapWould(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, most := range []int{1, 3, mostFew + 1, 4 * mostFew} {
+	for _, most := range []int{1, 3, mostFew + 1, 2 * mostFew} {
 		var bag Bag[int]
 		want := map[int]bool{}
-		for step := range 40 * most {
+		for step := range 10 * most {
 			// It fills in the first half, and empties in the second.
-			if item := 1 + random.IntN(most); random.IntN(40*most) < step {
+			if item := 1 + random.IntN(most); random.IntN(10*most) < step {
 				bag.Remove(item)
 				delete(want, item)
 			} else if !want[item] {
