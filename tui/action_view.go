@@ -98,10 +98,13 @@ var toneLooks = map[preview.Tone]struct {
 
 func previewLines(worded []preview.Line, width int) (lines []text.Line) {
 	for _, line := range worded {
-		if look := toneLooks[line.Tone]; look.symbol != "" && line.Label != "" {
+		switch look := toneLooks[line.Tone]; {
+		case line.Label == "":
+			lines = append(lines, look.style.Paragraphs(line.Text, width)...)
+		case look.symbol == "":
+			lines = append(lines, text.Hang(look.style.Of(line.Label+" "), look.style.Of(line.Text), width)...)
+		default:
 			lines = append(lines, marked(look.symbol, look.style, line.String(), width)...)
-		} else {
-			lines = append(lines, look.style.Paragraphs(line.String(), width)...)
 		}
 	}
 	return lines

@@ -30,7 +30,7 @@ const (
 // Line is one paragraph. Its text is as the cluster gave it, and not yet safe for a terminal.
 type Line struct {
 	Tone Tone
-	// Label, if there is one, ends with a colon.
+	// Label, if there is one, ends with a colon, or is a step's number.
 	Label, Text string
 }
 
@@ -113,7 +113,7 @@ func Diff(diff string) (lines []Line) {
 
 func steps(p plan.Preview) (lines []Line) {
 	for i, step := range p.Steps {
-		lines = append(lines, Line{Tone: Heading, Text: fmt.Sprintf("%d. %s", i+1, step.Description)})
+		lines = append(lines, Line{Heading, fmt.Sprintf("%d.", i+1), step.Description})
 		lines = append(lines, Diff(step.Diff)...)
 		if step.Problem != "" {
 			lines = append(lines, Line{Bad, "Problem:", step.Problem})
@@ -129,7 +129,7 @@ func Writes(p plan.Preview) [][]Line {
 		if member.Refusal != "" {
 			member.Steps, member.Warnings, member.Restarts, member.Title = nil, nil, nil, "Left out: "+member.Title
 		}
-		parts = append(parts, slices.Concat(heading(member), steps(member), Cautions(member)))
+		parts = append(parts, slices.Concat(heading(member), Cautions(member), steps(member)))
 	}
 	return parts
 }

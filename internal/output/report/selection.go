@@ -23,7 +23,7 @@ const (
 type selection struct {
 	contexts, findings map[string]bool
 	namespace          string
-	// incident is the one that was asked for, as the first reading found it. rootID is its root's ID in this reading.
+	// incident is the one that was asked for, as the first pass found it. rootID is its root's ID in this pass.
 	incident *Incident
 	rootID   string
 	// remark says why nothing was selected, or what else could have been.
