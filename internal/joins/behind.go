@@ -68,6 +68,9 @@ func (s *Service) SelectsAllOf(other *Service) bool {
 // SlicesChanged is when the Service's endpoints last did, or zero if nothing proves it.
 func (s *Service) SlicesChanged() (latest kinds.Time) {
 	for slice := range s.Slices.All() {
+		if !s.Counts(slice) {
+			continue
+		}
 		if slice.Changed == 0 {
 			return 0
 		}

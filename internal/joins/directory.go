@@ -14,6 +14,8 @@ var (
 	ServicesIn = engine.NewIndex(func(s *kinds.Service) []string { return []string{s.Namespace} }, kinds.Services)
 	// WorkloadsIn files workloads under their namespace.
 	WorkloadsIn = engine.NewIndex(func(w *kinds.Workload) []string { return []string{w.Namespace} }, WorkloadResources...)
+	// PoliciesIn files NetworkPolicies under a key that has only their namespace.
+	PoliciesIn = engine.NewIndex(func(p *kinds.NetworkPolicy) []kinds.Key { return []kinds.Key{{Namespace: p.Namespace}} }, kinds.NetworkPolicies)
 
 	servicesNamed = engine.NewIndex(func(s *kinds.Service) []string { return []string{s.Name} }, kinds.Services)
 	servicesAt    = engine.NewIndex(func(s *kinds.Service) []string { return []string{s.ClusterIP} }, kinds.Services)
@@ -70,4 +72,12 @@ func MeantService(c *engine.Cluster, missing kinds.Key) (namespaces []string, si
 		}
 	}
 	return namespaces, similar
+}
+
+// HasPolicies reports whether the cluster has any NetworkPolicy.
+func HasPolicies(c *engine.Cluster) bool {
+	for range PoliciesIn.Keys(c) {
+		return true
+	}
+	return false
 }

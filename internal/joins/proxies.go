@@ -15,11 +15,7 @@ type proxyKey struct {
 	gateway kinds.Key
 }
 
-var (
-	proxies = engine.NewIndex(proxyKeys, WorkloadResources...)
-	// PoliciesIn files NetworkPolicies under a key that has only their namespace.
-	PoliciesIn = engine.NewIndex(func(p *kinds.NetworkPolicy) []kinds.Key { return []kinds.Key{{Namespace: p.Namespace}} }, kinds.NetworkPolicies)
-)
+var proxies = engine.NewIndex(proxyKeys, WorkloadResources...)
 
 const nameLabel, instanceLabel = "app.kubernetes.io/name", "app.kubernetes.io/instance"
 
@@ -100,12 +96,4 @@ func RoutesThrough(c *engine.Cluster, workloads []*kinds.Workload) (routes []Fro
 		}
 	}
 	return routes
-}
-
-// HasPolicies reports whether the cluster has any NetworkPolicy.
-func HasPolicies(c *engine.Cluster) bool {
-	for range PoliciesIn.Keys(c) {
-		return true
-	}
-	return false
 }

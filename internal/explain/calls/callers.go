@@ -18,6 +18,22 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
+var (
+	// CallerIndex files, under joins.WorkloadKey, the workloads that name an address or define a variable twice.
+	CallerIndex = rule.NewIndex(func(w *kinds.Workload) []kinds.Key {
+		if len(w.Network.Calls)+len(w.Network.Settings().Redefined) == 0 {
+			return nil
+		}
+		return []kinds.Key{joins.WorkloadKey(w.Namespace, OwnerOf(w))}
+	}, joins.WorkloadResources...)
+	// Callers are its keys.
+	Callers = rule.EveryKey(CallerIndex)
+	// BrokenCall is given for one of Callers whose finding is about one address.
+	BrokenCall = rule.NewResult[kinds.Call]()
+	// PolicyNamespaces are the namespaces that have a NetworkPolicy.
+	PolicyNamespaces = rule.EveryKey(joins.PoliciesIn)
+)
+
 // Needing returns the callers that need this cluster's Service now, and whether one of them is failing.
 // One that names it only in an init container needs it only while a pod waits there.
 func Needing(j *rule.Judgement, service kinds.Key) (callers []joins.Caller, failing bool) {

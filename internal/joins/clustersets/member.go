@@ -98,8 +98,8 @@ func sliceChanged(c *engine.Cluster, old, current *kinds.EndpointSlice) {
 	}
 }
 
-// markExported marks a Service that the cluster exports. Unless surely is set only its pods have changed, which
-// matters just where some cluster has copies of their addresses: a rollout otherwise costs its export nothing.
+// markExported marks a Service that the cluster exports. With surely unset, only its pods have changed. That matters
+// only if some cluster has copies of their addresses, so most rollouts cost an export nothing.
 func markExported(c *engine.Cluster, key kinds.Key, surely bool) {
 	copiesPods := func(member *engine.Cluster) bool {
 		return slices.ContainsFunc(Copies.Get(member, key), func(slice *kinds.EndpointSlice) bool { return !mcs.HoldsClusterIP(slice) })

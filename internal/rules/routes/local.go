@@ -27,13 +27,6 @@ var LocalTraffic = &rule.Rule{
 
 var uncoveredWatch = rule.NewStopwatch()
 
-type uncovered struct {
-	service *kinds.Service
-	// nodes lack a backend or, for external, are the only ones that have one.
-	nodes    []string
-	external bool
-}
-
 func judgeLocalTraffic(j *rule.Judgement, key kinds.Key) {
 	s := joins.ServiceOf(j.Cluster, key)
 	if s == nil || s.Object == nil || s.ReadyPods == 0 || s.Object.Headless {
@@ -44,26 +37,27 @@ func judgeLocalTraffic(j *rule.Judgement, key kinds.Key) {
 		return
 	}
 	joins.ReadCapacity(j.Cluster)
-	u := uncovered{service: s.Object}
+	var nodes []string
 	f := event.Finding{Reason: reasons.LocalTrafficDropped, Severity: event.Critical, Object: s.Ref(), Cause: causes.NoLocalBackend}
 	if balanced {
 		// Whether the controller of another class heeds the label is not known.
-		if u.nodes = onlyOnExcludedNodes(j, s); balancer(s.Object).Class != "" {
+		if nodes = onlyOnExcludedNodes(j, s); balancer(s.Object).Class != "" {
 			f.Severity = event.Warning
 		}
 	}
-	if u.external = len(u.nodes) > 0; !u.external && s.Object.InternalLocal && j.Known(kinds.Pods, "") {
-		f.Severity, u.nodes = event.Warning, workersWithoutBackend(j, s)
+	external := len(nodes) > 0
+	if !external && s.Object.InternalLocal && j.Known(kinds.Pods, "") {
+		f.Severity, nodes = event.Warning, workersWithoutBackend(j, s)
 	}
-	if len(u.nodes) == 0 {
+	if len(nodes) == 0 {
 		return
 	}
-	f.Figures = event.Figures{Affected: len(u.nodes), Total: j.Count(kinds.Nodes)}
+	f.Figures = event.Figures{Affected: len(nodes), Total: j.Count(kinds.Nodes)}
 	// A DaemonSet's rollout uncovers one node after another.
-	if f.Since = cmp.Or(j.SawBegin(uncoveredWatch.Of(u.nodes[0]), kinds.Pods, kinds.Services, kinds.Nodes), health.Since(j, 0, s.Object.Created, s.Object.Edited.At)); j.InGraceSince(f.Since) {
+	if f.Since = cmp.Or(j.SawBegin(uncoveredWatch.Of(nodes[0]), kinds.Pods, kinds.Services, kinds.Nodes), health.Since(j, 0, s.Object.Created, s.Object.Edited.At)); j.InGraceSince(f.Since) {
 		f.Severity = event.Info
 	}
-	j.Alarm(f, u, rule.Basis{Resource: kinds.Services, Key: key})
+	j.Alarm(f, wordLocalTraffic(j, s.Object, nodes, external), rule.Basis{Resource: kinds.Services, Key: key})
 }
 
 func onlyOnExcludedNodes(j *rule.Judgement, s *joins.Service) []string {
@@ -108,10 +102,11 @@ func workersWithoutBackend(j *rule.Judgement, s *joins.Service) (names []string)
 	return names
 }
 
-func (u uncovered) Word(kubectl rule.Kubectl) rule.Text {
-	s, nodes := u.service, words.Agree(len(u.nodes), "node ", "nodes ")+words.List(u.nodes)
-	check := kubectl(s.Namespace, "get", "pods", "-l", s.Selector.String(), "-o", "wide")
-	if u.external {
+// wordLocalTraffic takes the nodes that lack a backend or, for external traffic, the only ones that have one.
+func wordLocalTraffic(j *rule.Judgement, s *kinds.Service, names []string, external bool) rule.Text {
+	nodes := words.Agree(len(names), "node ", "nodes ") + words.List(names)
+	check := j.Kubectl(s.Namespace, "get", "pods", "-l", s.Selector.String(), "-o", "wide")
+	if external {
 		return rule.Text{
 			Brief:    "externalTrafficPolicy Local, pods only on excluded nodes",
 			Summary:  fmt.Sprintf("The load balancer cannot reach %s: its externalTrafficPolicy is Local, and its pods run only on %s, which load balancers leave out.", s.Key, nodes),
@@ -120,7 +115,7 @@ func (u uncovered) Word(kubectl rule.Kubectl) rule.Text {
 		}
 	}
 	return rule.Text{
-		Brief:    fmt.Sprintf("internalTrafficPolicy Local, no pod on %s", words.Count(len(u.nodes), "node")),
+		Brief:    fmt.Sprintf("internalTrafficPolicy Local, no pod on %s", words.Count(len(names), "node")),
 		Summary:  fmt.Sprintf("Clients on %s cannot reach %s: its internalTrafficPolicy is Local, and it has no pod there.", nodes, s.Key),
 		Evidence: []string{"Ordinary pods run on " + nodes + ", and none that the Service selects."},
 		Advice:   "Run the Service's pods on every node that has clients, as a DaemonSet that tolerates their taints, or set internalTrafficPolicy to Cluster.", Check: check,

@@ -81,7 +81,7 @@ func judgePorts(j *rule.Judgement, key kinds.Key) {
 		Reason: reasons.PortNotFound, Severity: event.Critical, Object: s.Ref(), Cause: worst.cause(),
 		Related: []event.Ref{kinds.Pods.Ref(&worst.example.Meta)}, Figures: event.Figures{Affected: worst.lacking, Total: s.Selected},
 	}
-	f.Since = health.Since(j, cmp.Or(s.Object.Edited.At, slicesChanged(s)), worst.began)
+	f.Since = health.Since(j, cmp.Or(s.Object.Edited.At, s.SlicesChanged()), worst.began)
 	worst.justEdited = health.JustEdited(j, &s.Object.Meta, s.Object.Edited)
 	switch {
 	// Clients of a headless Service dial pods directly, whatever its ports say.

@@ -85,7 +85,7 @@ func judgeScaledDown(j *rule.Judgement, s *joins.Service) {
 
 // scaledAt is when the last pod went, or zero. A write to the scale subresource leaves no time on the workload.
 func scaledAt(j *rule.Judgement, s *joins.Service, w *kinds.Workload) kinds.Time {
-	if changed := slicesChanged(s); changed != 0 && !j.Saved() || !j.WorthFetching(false) {
+	if changed := s.SlicesChanged(); changed != 0 && !j.Saved() || !j.WorthFetching(false) {
 		return changed
 	}
 	events, _ := j.FetchEvents(w.Kind, &w.Meta)
@@ -94,7 +94,7 @@ func scaledAt(j *rule.Judgement, s *joins.Service, w *kinds.Workload) kinds.Time
 			return e.Last
 		}
 	}
-	return slicesChanged(s)
+	return s.SlicesChanged()
 }
 
 // wakesFromZero reports whether an autoscaler will bring a workload back, and whether the autoscalers could be read.

@@ -76,7 +76,7 @@ func judgeSelector(j *rule.Judgement, s *joins.Service) {
 
 // rate gives time to a Service that has never served. It returns false while it is too early to say anything.
 func (e *emptySelector) rate(j *rule.Judgement, s *joins.Service, f *event.Finding) bool {
-	began, wanted := max(s.Object.Created, slicesChanged(s)), 0
+	began, wanted := max(s.Object.Created, s.SlicesChanged()), 0
 	if e.near != nil && !e.near.sibling {
 		began, f.Related = max(began, e.near.pod.Created), []event.Ref{kinds.Pods.Ref(&e.near.pod.Meta)}
 		wanted = replicasOf(j, e.near.pod)

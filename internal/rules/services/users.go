@@ -8,7 +8,6 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/calls"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/health"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/joins"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/rule"
 )
 
@@ -35,7 +34,7 @@ func (u users) any() bool { return len(u.frontends)+len(u.callers) > 0 || u.outs
 
 // urgent tells a need that is surely real from a variable that may be left over.
 func (u users) urgent(j *rule.Judgement, s *joins.Service) bool {
-	justLost := s.History.LostWorkload || slicesRewritten(s) && !health.Lasted(j, slicesChanged(s), health.JustChanged)
+	justLost := s.History.LostWorkload || slicesRewritten(s) && !health.Lasted(j, s.SlicesChanged(), health.JustChanged)
 	return len(u.frontends) > 0 || u.outside || u.everyPod || u.failing || len(u.callers) > 0 && justLost
 }
 
@@ -43,24 +42,14 @@ func (u users) evidence() []string {
 	return append(joins.UsedBy(u.frontends), calls.NamedBy(u.callers)...)
 }
 
-// slicesChanged is when the Service's endpoints or ports were last written, or zero if nothing says.
-func slicesChanged(s *joins.Service) (latest kinds.Time) {
-	for slice := range s.Slices.All() {
-		if s.Counts(slice) {
-			latest = max(latest, slice.Changed)
-		}
-	}
-	return latest
-}
-
 // slicesRewritten reports whether the slices changed well after the Service was made, as they do when it loses its pods.
 func slicesRewritten(s *joins.Service) bool {
-	return slicesChanged(s).Std().Sub(s.Object.Created.Std()) > health.Settling
+	return s.SlicesChanged().Std().Sub(s.Object.Created.Std()) > health.Settling
 }
 
 // emptySince is since when a Service is proved to have had no endpoint. An edit proves only that it may be new.
 func emptySince(j *rule.Judgement, s *joins.Service) time.Time {
-	if changed := slicesChanged(s); changed != 0 {
+	if changed := s.SlicesChanged(); changed != 0 {
 		return j.Local(changed)
 	}
 	return health.Since(j, 0, s.Object.Created, s.Object.Edited.At)

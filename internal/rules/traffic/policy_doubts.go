@@ -24,10 +24,11 @@ func (d *denial) doubt(j *rule.Judgement) string {
 	fresh := !j.SawBegin(denialWatch, kinds.NetworkPolicies).IsZero() || j.Alarmed(reasons.TrafficDenied) || slices.ContainsFunc(d.verdicts, func(v calls.Verdict) bool {
 		return !health.Lasted(j, max(v.From.Created, v.Policies[0].Created, v.Policies[0].Edited.At), health.JustChanged)
 	})
-	switch plugin, enforces := networkPlugin(j); {
-	case plugin == "flannel" && !enforces:
+	runs := func(plugin string) bool { return plugins.Count(j.Cluster, plugin) > 0 }
+	switch {
+	case runs(flannel) && !runs(amazonVPC) && !runs(enforcer):
 		return "The network plugin is flannel, which does not enforce NetworkPolicies."
-	case plugin == "aws-node" && !enforces && !fresh:
+	case runs(amazonVPC) && !runs(enforcer) && !fresh:
 		return "The network plugin is the Amazon VPC CNI, which enforces NetworkPolicies only if that is turned on."
 	case opensMeshPort(first):
 		return "A policy opens a service mesh's own port, through which the requests may come."
@@ -42,7 +43,7 @@ func (d *denial) doubt(j *rule.Judgement) string {
 var (
 	denialWatch = rule.NewStopwatch()
 	plugins     = rule.NewIndex(func(w *kinds.Workload) []string {
-		for _, name := range []string{"flannel", "aws-node"} {
+		for _, name := range []string{flannel, amazonVPC} {
 			if strings.Contains(w.Name, name) && !strings.Contains(w.Name, "termination") {
 				return []string{name}
 			}
@@ -54,17 +55,8 @@ var (
 	}, kinds.DaemonSets)
 )
 
-const enforcer = "enforcer"
-
-// networkPlugin names a plugin that does not enforce policies by itself, and says whether something beside it does.
-func networkPlugin(j *rule.Judgement) (plugin string, enforces bool) {
-	for _, name := range []string{"flannel", "aws-node"} {
-		if plugins.Count(j.Cluster, name) > 0 {
-			plugin = name
-		}
-	}
-	return plugin, plugins.Count(j.Cluster, enforcer) > 0
-}
+// The first two plugins do not enforce policies by themselves, and enforcer stands for any that does.
+const flannel, amazonVPC, enforcer = "flannel", "aws-node", "enforcer"
 
 // opensMeshPort knows Istio's tunnel and Linkerd's inbound proxy.
 func opensMeshPort(v *calls.Verdict) bool {
