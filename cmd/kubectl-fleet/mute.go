@@ -22,8 +22,7 @@ func newMuteCommand(a *app) *cobra.Command {
 		Long: `Mutes the findings that match everything given, also those that open later. They stay
 listed, but give no exit code 3, headline or bell. The mute is kept in a state file that
 every running instance reads. A finding's ID is in "status -o json". A mute by ID does not
-cover the finding once it is more severe than it was. A later run cannot tell that of a
-critical finding whose age is unknown, and shows it: mute that by --name and --reason.`,
+cover the finding once it is more severe than it was.`,
 		Example: `  # A namespace, in every cluster, for a week
   kubectl fleet mute -n sandbox --for 7d --comment DATA-1234
 

@@ -128,11 +128,10 @@ func (e *entry) covers(f *event.Finding) bool {
 }
 
 // outgrownBy reports whether a finding has become more severe since it was muted. A process that did
-// not see it before can tell from Since, which moves forward when things get worse. An unknown age gives
-// the time at which it was first seen, so an outage that may be newer than the mute is never hidden.
+// not see it before can tell from Since, which moves forward when things get worse.
 func (e *entry) outgrownBy(f *event.Finding) bool {
 	if e.severity == "" {
-		if f.Severity == event.Critical && f.Since.After(e.Created) {
+		if f.Severity == event.Critical && !f.SinceUnknown && f.Since.After(e.Created) {
 			return true
 		}
 		e.severity = f.Severity

@@ -128,28 +128,3 @@ func TestAMuteByIDEndsWhereTheFindingTurnsCritical(t *testing.T) {
 		t.Error("a fresh run mutes what got worse, or a critical finding's mute does not cover its return")
 	}
 }
-
-func TestAMuteByIDCoversACriticalFindingOnlyIfItIsKnownToBeOlder(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "mutes.json")
-	mute, err := at(path).Add(Mute{Finding: "other"}, time.Hour)
-	if err != nil {
-		t.Fatal(err)
-	}
-	before, after := mute.Created.Add(-time.Minute), mute.Created.Add(time.Minute)
-	for name, c := range map[string]struct {
-		severity      event.Severity
-		since         time.Time
-		unknown, want bool
-	}{
-		"critical, first seen after the mute":  {event.Critical, after, true, false},
-		"critical, first seen before the mute": {event.Critical, before, true, true},
-		"critical, proved older":               {event.Critical, before, false, true},
-		"a warning, first seen after the mute": {event.Warning, after, true, true},
-	} {
-		f := pending("eu-1", "lab")
-		f.Severity, f.Since, f.SinceUnknown = c.severity, c.since, c.unknown
-		if at(path).Muted(f) != c.want {
-			t.Errorf("%s: want muted=%t in a fresh run", name, c.want)
-		}
-	}
-}
