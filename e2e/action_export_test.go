@@ -252,8 +252,18 @@ func (f mendable) readerLeaves(t *testing.T) {
 func (f mendable) pipedKubeconfig(t *testing.T) {
 	const ns = "piped"
 	f.staleExport(t, kinds.SIGExports, ns, "web")
-	o := newOperator(t, within(ns, f.east.Context()))
-	for args, want := range map[string]string{"re-export web --dry-run": "Verdict: helps", "status -n piped --observe 1s": "ExportStale"} {
+	f.east.Grant(t, "tenant", "view", ns)
+	admin, tenant := newOperator(t, within(ns, f.east.Context())), newOperator(t, f.east.As("tenant"))
+	for args, c := range map[string]struct {
+		operator *operator
+		want     string
+	}{
+		"re-export web --dry-run":      {admin, "Verdict: helps"},
+		"status -n piped --observe 1s": {admin, "ExportStale"},
+		// It looks twice, since the tenant may not read other namespaces.
+		"service piped/web": {tenant, "Service piped/web"},
+	} {
+		o, want := c.operator, c.want
 		script := `rm -f pipe; mkfifo pipe; (sleep 0.2; cat "$1" > pipe) & exec "$0" --kubeconfig pipe ` + args
 		ctx, cancel := context.WithTimeout(t.Context(), controlplane.Timeout)
 		shell := exec.CommandContext(ctx, "sh", "-c", script, o.Binary, o.Kubeconfig)

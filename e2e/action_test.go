@@ -34,7 +34,7 @@ type mendable struct{ east, west *controlplane.Cluster }
 func TestActions(t *testing.T) {
 	t.Parallel()
 	clusters := controlplane.StartAll(t,
-		controlplane.Options{Name: "east", Controllers: true, Scheduler: true, Audit: true, Users: []string{"refused", "reader", "deleter", "mender"}},
+		controlplane.Options{Name: "east", Controllers: true, Scheduler: true, Audit: true, Users: []string{"refused", "reader", "deleter", "mender", "tenant"}},
 		controlplane.Options{Name: "west"})
 	f := mendable{clusters[0], clusters[1]}
 	cordoned := fixture.Node("c1", "c")

@@ -42,6 +42,13 @@ func Simulated(contexts []*kubeconfig.Context, wanted selection.Selection) (*Fle
 	return f, err
 }
 
+// InAllNamespaces is the same fleet without its limit to one namespace.
+func (f *Fleet) InAllNamespaces() *Fleet {
+	wide := &Fleet{Origin: f.Origin, Kubeconfig: f.Kubeconfig, selection: f.selection, clustersets: f.clustersets, contexts: f.watched()}
+	wide.selection.Namespace = ""
+	return wide
+}
+
 func (f *Fleet) watched() []*kubeconfig.Context {
 	f.mu.Lock()
 	defer f.mu.Unlock()

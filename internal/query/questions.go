@@ -97,14 +97,22 @@ func (q *Query) Service(ctx context.Context, wanted string) (*status.Services, e
 // lookAlongPath reads every namespace if it may, since a path leaves the Service's own. Someone whose rights end at
 // that namespace gets a look at it alone, so that the rest counts as no gap.
 func (q *Query) lookAlongPath(ctx context.Context, readAll bool) (Look, error) {
-	if readAll && q.Selection.Namespace != "" {
-		wide := *q
-		wide.Selection.Namespace = ""
-		if look, err := wide.Look(ctx); err != nil || !slices.ContainsFunc(look.Board.Clusters(), refusesServices) {
-			return look, err
-		}
+	if !readAll || q.Selection.Namespace == "" {
+		return q.Look(ctx)
 	}
-	return q.Look(ctx)
+	wide := *q
+	if wide.Selection.Namespace = ""; len(q.Files) > 0 {
+		return wide.Look(ctx)
+	}
+	// The kubeconfig is loaded once, since it may be a pipe.
+	f, err := q.Clusters(q.Selection)
+	if err != nil {
+		return Look{}, err
+	}
+	if look, err := wide.LookAt(ctx, f.InAllNamespaces()); err != nil || !slices.ContainsFunc(look.Board.Clusters(), refusesServices) {
+		return look, err
+	}
+	return q.LookAt(ctx, f)
 }
 
 func refusesServices(c *event.Cluster) bool {
