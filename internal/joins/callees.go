@@ -19,7 +19,7 @@ var (
 	routeResources    = []kinds.Resource{kinds.Ingresses, kinds.HTTPRoutes, kinds.GRPCRoutes, kinds.TLSRoutes, kinds.TCPRoutes}
 
 	calleesOf = engine.NewJoin[calleeIndex](slices.Concat(WorkloadResources, routeResources,
-		[]kinds.Resource{kinds.Services, kinds.MutatingWebhooks, kinds.ValidatingWebhooks, kinds.APIServices})...).Of
+		[]kinds.Resource{kinds.Services, kinds.NetworkPolicies, kinds.MutatingWebhooks, kinds.ValidatingWebhooks, kinds.APIServices})...).Of
 	// Callees are the names of the Services that a workload or a frontend names, whether or not they exist.
 	Callees *engine.Subjects
 )
@@ -47,10 +47,16 @@ type calleeIndex struct {
 	frontends sets.Multi[kinds.Key, Frontend]
 	// deleted are the Services that we saw go, for as long as something names them.
 	deleted sets.Set[kinds.Key]
+	// policies files NetworkPolicies under their namespace.
+	policies sets.Multi[string, kinds.Key]
 }
 
 // Update implements engine.Joiner.
 func (x *calleeIndex) Update(c *engine.Cluster, r kinds.Resource, key kinds.Key, old, current kinds.Object) {
+	if r == kinds.NetworkPolicies {
+		x.filePolicy(c, key, current != nil)
+		return
+	}
 	// An object can name one Service in several places, so each is filed afresh.
 	for _, object := range [...]kinds.Object{current, old} {
 		switch o := object.(type) {
@@ -74,9 +80,20 @@ func (x *calleeIndex) Update(c *engine.Cluster, r kinds.Resource, key kinds.Key,
 	}
 }
 
+// filePolicy marks every name when a namespace gets its first policy or loses its last, so that none has to follow that.
+func (x *calleeIndex) filePolicy(c *engine.Cluster, policy kinds.Key, exists bool) {
+	before := len(x.policies)
+	x.policies.Remove(policy.Namespace, policy)
+	if x.policies.Put(policy.Namespace, policy, exists); len(x.policies) != before && !engine.AllMarked(c) {
+		for service := range NamedServices(c) {
+			engine.Mark(c, Callees, service)
+		}
+	}
+}
+
 // changed forgets the deletion of a Service that nothing names.
 func (x *calleeIndex) changed(c *engine.Cluster, service kinds.Key) {
-	if x.deleted.Has(service) && x.callee(service) == (Callee{Deleted: true}) {
+	if x.deleted.Has(service) && !x.callee(service).Named() {
 		x.deleted.Remove(service)
 	}
 	engine.Mark(c, Callees, service)
@@ -85,7 +102,8 @@ func (x *calleeIndex) changed(c *engine.Cluster, service kinds.Key) {
 func (x *calleeIndex) callee(service kinds.Key) Callee {
 	_, called := x.workloads[service]
 	_, routed := x.frontends[service]
-	return Callee{called, routed, x.deleted.Has(service)}
+	_, guarded := x.policies[service.Namespace]
+	return Callee{Called: called, Routed: routed, Deleted: x.deleted.Has(service), Guarded: guarded || routed && len(x.policies) > 0}
 }
 
 // NamedServices yields, in no order and some twice, the members of Callees. It is not tracked.
@@ -100,7 +118,12 @@ type Callee struct {
 	Called, Routed bool
 	// Deleted is set when we saw the Service go while it was named.
 	Deleted bool
+	// Guarded is set when a NetworkPolicy may bear on it: one in its namespace or, for a route, in that of any controller.
+	Guarded bool
 }
+
+// Named reports whether anything sends requests to it.
+func (c Callee) Named() bool { return c.Called || c.Routed }
 
 // CalleeOf answers for any name.
 func CalleeOf(c *engine.Cluster, service kinds.Key) Callee {

@@ -73,11 +73,3 @@ func MeantService(c *engine.Cluster, missing kinds.Key) (namespaces []string, si
 	}
 	return namespaces, similar
 }
-
-// HasPolicies reports whether the cluster has any NetworkPolicy.
-func HasPolicies(c *engine.Cluster) bool {
-	for range PoliciesIn.Keys(c) {
-		return true
-	}
-	return false
-}

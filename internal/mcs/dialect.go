@@ -24,18 +24,25 @@ type API struct {
 	HasImports       bool
 }
 
-// ExportAPIs are the export resources, whose exports are never compared with each other's. ImportsOf gives the import resource
-// that belongs to one, if it has one.
-var ExportAPIs, ImportsOf = func() (exports []kinds.Resource, imports map[kinds.Resource]kinds.Resource) {
-	imports = map[kinds.Resource]kinds.Resource{}
+// ExportAPIs are the export resources. Exports of different APIs are never compared.
+var ExportAPIs = func() (exports []kinds.Resource) {
 	for _, d := range dialects {
 		if d.api != nil {
-			if exports = append(exports, d.api.Exports); d.api.HasImports {
-				imports[d.api.Exports] = d.api.Imports
-			}
+			exports = append(exports, d.api.Exports)
 		}
 	}
-	return exports, imports
+	return exports
+}()
+
+// ImportsOf gives the import resource that belongs to an export resource, if it has one.
+var ImportsOf = func() map[kinds.Resource]kinds.Resource {
+	imports := map[kinds.Resource]kinds.Resource{}
+	for _, d := range dialects {
+		if d.api != nil && d.api.HasImports {
+			imports[d.api.Exports] = d.api.Imports
+		}
+	}
+	return imports
 }()
 
 // Importing says where an implementation makes imports.

@@ -231,3 +231,12 @@ func TestOnlyAReplicaThatAloneHasAnErrorIsHintedAt(t *testing.T) {
 		}
 	}
 }
+
+func TestACalledServiceLeavesOnlyItsCallersRecord(t *testing.T) {
+	r := newBareRig()
+	r.connect(mainContext, callingNamespace(3, 1), nil)
+	r.pass(time.Minute)
+	if kept := slices.DeleteFunc(r.remembered(mainContext), func(subject string) bool { return strings.HasPrefix(subject, "node health") }); len(kept) != 3 {
+		t.Errorf("the engine keeps %v", kept)
+	}
+}

@@ -48,7 +48,10 @@ func (f Flow) Check(c *rule.Cluster, d kinds.Direction) Verdict {
 		return v
 	}
 	policies := joins.PoliciesIn.Get(c, kinds.Key{Namespace: namespace})
-	if len(policies) == 0 {
+	// Most policies are about another direction or other callers, and the Service's pods need not then be followed.
+	if !slices.ContainsFunc(policies, func(p *kinds.NetworkPolicy) bool {
+		return p.Isolates[d] && (d == kinds.Inbound || p.Pods.Matches(f.From.PodLabels))
+	}) {
 		return v
 	}
 	targets := f.targets(c)

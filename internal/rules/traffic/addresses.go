@@ -143,7 +143,7 @@ func (c caller) wrongName(call kinds.Call) fault {
 	// A short name may be a host outside the cluster.
 	outside := call.Zone == kinds.ShortName && (settings.DNSPolicy != "" || len(settings.Searches) > 0 ||
 		key.Namespace != c.w.Namespace && joins.ServicesIn.Count(j.Cluster, key.Namespace) == 0)
-	if outside || !j.Known(kinds.Services, key.Namespace) || orphanNamed(j, key) != nil || joins.CalleeOf(j.Cluster, key).Deleted {
+	if outside || !j.Known(kinds.Services, key.Namespace) {
 		return fault{}
 	}
 	found := fault{Explanation: rule.Explanation{
@@ -162,6 +162,10 @@ func (c caller) wrongName(call kinds.Call) fault {
 	case call.Init && c.fails(call):
 		found.proved, found.Evidence = true, append(found.Evidence, "Init container "+call.Container+" does not end.")
 	case call.Init, meant == nil:
+		return fault{}
+	}
+	// The Service itself has the finding if it is known to be missing.
+	if joins.CalleeOf(j.Cluster, key).Deleted || orphanNamed(j, key) != nil {
 		return fault{}
 	}
 	if _, presence := rule.Lookup[*kinds.Service](j, kinds.Services, key); presence != rule.Absent {
@@ -192,7 +196,7 @@ func (c caller) meant(call kinds.Call) *kinds.Service {
 			slices.ContainsFunc(c.calls, func(other kinds.Call) bool { return other.Service == s.Key }) {
 			continue
 		}
-		if joins.CalleeOf(j.Cluster, s.Key) == (joins.Callee{}) || misspelt && len(joins.CallersOf(j.Cluster, missing)) == 1 {
+		if !joins.CalleeOf(j.Cluster, s.Key).Named() || misspelt && len(joins.CallersOf(j.Cluster, missing)) == 1 {
 			return s
 		}
 	}

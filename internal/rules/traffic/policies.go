@@ -48,15 +48,7 @@ func (d *denial) addCall(j *rule.Judgement, caller joins.Caller, direction kinds
 }
 
 // judgeInbound finds a Service that its routes or callers may not reach.
-func judgeInbound(j *rule.Judgement, key kinds.Key, routed bool) {
-	if !j.Branch(reasons.TrafficDenied).Sees(key.Namespace, kinds.NetworkPolicies) {
-		return
-	}
-	// A route's requests can also be denied where they leave its controller.
-	guarded := joins.PoliciesIn.Count(j.Cluster, kinds.Key{Namespace: key.Namespace}) > 0
-	if !guarded && (!routed || !joins.HasPolicies(j.Cluster)) {
-		return
-	}
+func judgeInbound(j *rule.Judgement, key kinds.Key) {
 	var d denial
 	flows := 0
 	for _, route := range joins.FrontendsOf(j.Cluster, key) {
@@ -68,7 +60,7 @@ func judgeInbound(j *rule.Judgement, key kinds.Key, routed bool) {
 			flows++
 		}
 	}
-	if guarded {
+	if joins.PoliciesIn.Count(j.Cluster, kinds.Key{Namespace: key.Namespace}) > 0 {
 		for _, caller := range joins.CallersOf(j.Cluster, key) {
 			d.addCall(j, caller, kinds.Inbound)
 			if !slices.ContainsFunc(d.verdicts, func(v calls.Verdict) bool { return v.From == caller.Workload }) {

@@ -28,8 +28,10 @@ var workloadsAndServices = []kinds.Resource{kinds.Services, kinds.Pods, kinds.De
 // judgeCallee judges a name that workloads or routes send requests to.
 func judgeCallee(j *rule.Judgement, key kinds.Key) {
 	switch callee, exists := joins.CalleeOf(j.Cluster, key), j.Has(kinds.Services, key); {
-	case exists && (callee.Called || callee.Routed):
-		judgeInbound(j, key, callee.Routed)
+	case exists && callee.Named():
+		if j.Branch(reasons.TrafficDenied).Sees(key.Namespace, kinds.NetworkPolicies) && callee.Guarded {
+			judgeInbound(j, key)
+		}
 	case callee.Called:
 		judgeMissing(j, key, callee.Deleted)
 	}
