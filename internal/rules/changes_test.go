@@ -83,6 +83,33 @@ func TestEditsThatWeWatchedAreToldWithoutReadingHistory(t *testing.T) {
 	}
 }
 
+func TestASavedFindingsChangesDoNotDependOnWhenItsCauseWasFound(t *testing.T) {
+	items := release(t, mainContext, true)
+	var lost []item
+	for _, i := range items {
+		if pod, is := i.object.(*kinds.Pod); is {
+			lost = append(lost, nodeItem(pod.Node, "a", "Unknown"))
+			pod.ReadySince = 0
+		}
+	}
+	late, early := newRig(engine.Options{Saved: true}), newRig(engine.Options{Saved: true})
+	late.connect(mainContext, items, nil)
+	if late.evaluate(); len(late.one(t, reasons.NoReadyEndpoints).Changes) == 0 {
+		t.Fatal("the rollout is not told while it is the cause")
+	}
+	early.connect(mainContext, items, nil)
+	for _, r := range []*rig{late, early} {
+		for _, node := range lost {
+			r.put(node)
+		}
+		r.evaluate()
+	}
+	got, want := late.one(t, reasons.NoReadyEndpoints), early.one(t, reasons.NoReadyEndpoints)
+	if got.CausedBy == "" || !slices.Equal(got.Changes, want.Changes) {
+		t.Errorf("caused by %q, with the changes %q; want a cause, and %q", got.CausedBy, changesOf(got), changesOf(want))
+	}
+}
+
 func TestAServiceIsToldOfEverywhereOnlyAroundAFinding(t *testing.T) {
 	r, name := newRig(engine.Options{}), board.ServiceName{Namespace: "shop", Name: "web"}
 	r.connect("eu", release(t, "eu", false), nil)

@@ -37,7 +37,8 @@ func Explain(j *rule.Judgement, f *event.Finding) {
 	}
 	since, proved := cmp.Or(f.Since, j.Now()), f.Since
 	var earlier, edits, rollouts []event.Change
-	if open := j.Opened(f.Reason); open != nil && open.Object == f.Object {
+	// A file has no past, and an earlier run may have come before that of this finding's cause.
+	if open := j.Opened(f.Reason); open != nil && open.Object == f.Object && !j.Saved() {
 		if since, earlier = open.Since, open.Changes; !open.SinceUnknown && !open.Estimated {
 			proved = open.Since
 		}
