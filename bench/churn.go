@@ -24,15 +24,12 @@ func (b *bench) underChurn(ctx context.Context, rate int, prepared time.Duration
 		if err := f.rpc.Call("Simulator.PrepareChurn", int(float64(rate)*prepared.Seconds()), nil); err != nil {
 			return err
 		}
-		p, err := f.home.open(ctx, b.binary)
+		p, err := f.home.open(ctx, allLive(f.Clusters), b.binary)
 		if err != nil {
 			return err
 		}
 		defer p.stop()
 		c := &churning{program: p, fleet: f}
-		if _, err := p.awaitLive(f.Clusters); err != nil {
-			return err
-		}
 		if err := errors.Join(f.rpc.Call("Simulator.StartChurn", rate, nil), f.rpc.Call("Simulator.Lists", true, nil)); err != nil {
 			return err
 		}

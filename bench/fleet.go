@@ -48,12 +48,8 @@ func (b *bench) simulate(ctx context.Context, fleet Fleet, measure func(*simulat
 		_ = f.rpc.Close()
 		_ = cmd.Wait()
 	}()
-	var addresses []Address
-	if err := f.rpc.Call("Simulator.Build", fleet, &addresses); err != nil {
+	if err := f.rpc.Call("Simulator.Build", fleet, &f.contexts); err != nil {
 		return err
-	}
-	for _, a := range addresses {
-		f.contexts = append(f.contexts, a.context())
 	}
 	if f.home, err = b.newHome(f.contexts...); err != nil {
 		return err
@@ -68,19 +64,16 @@ type load struct {
 }
 
 func (b *bench) load(ctx context.Context, f *simulatedFleet) (l load, err error) {
-	p, err := f.home.open(ctx, b.binary)
+	p, err := f.home.open(ctx, `\b[1-9]\d*/\d+ live`, b.binary)
 	if err != nil {
 		return l, err
 	}
 	defer p.stop()
-	if l.first, err = p.await(`\b[1-9]\d*/\d+ live`); err != nil {
-		return l, err
-	}
-	if l.all, err = p.awaitLive(f.Clusters); err != nil {
+	if l.all, err = p.await(allLive(f.Clusters)); err != nil {
 		return l, err
 	}
 	used, err := p.usageAfter(ctx, time.Second)
-	l.peak = used.peak
+	l.first, l.peak = p.shown, used.peak
 	return l, err
 }
 
@@ -145,16 +138,12 @@ func (b *bench) firstFrame(ctx context.Context) error {
 	return b.simulate(ctx, fleet, func(f *simulatedFleet) error {
 		var waits []time.Duration
 		for range 3 * b.repeats {
-			p, err := f.home.open(ctx, b.binary)
+			p, err := f.home.open(ctx, `\? help`, b.binary)
 			if err != nil {
 				return err
 			}
-			wait, err := p.await(`\? help`)
 			p.stop()
-			if err != nil {
-				return err
-			}
-			waits = append(waits, wait.Round(time.Millisecond))
+			waits = append(waits, p.shown.Round(time.Millisecond))
 		}
 		median := percentile(waits, 50)
 		b.report.target("start to first frame", fmt.Sprintf("%s; the slowest took %s", median, percentile(waits, 100)), "under 100 ms", median < 100*time.Millisecond)

@@ -21,7 +21,7 @@ import (
 func fetchAndDrop(ctx context.Context, contexts ...controlplane.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, c := range contexts {
-		tlsConfig, err := rest.TLSConfigFor(&rest.Config{TLSClientConfig: rest.TLSClientConfig{CAData: c.Cluster.CertificateAuthorityData}})
+		tlsConfig, err := rest.TLSConfigFor(c.REST())
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"os/signal"
 	"runtime"
 	"runtime/pprof"
@@ -16,6 +17,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/testing/controlplane"
 )
@@ -119,3 +122,40 @@ func (b *bench) run(names []string) error {
 
 // scaled applies -scale to a full-size count.
 func (b *bench) scaled(count int) int { return max(1, int(float64(count)*b.scale)) }
+
+// goBenchmarks runs what is measured inside one package: a key with 50,000 findings open, the
+// cost of one change, decoding, recording and reading dumps.
+func (b *bench) goBenchmarks(ctx context.Context) error {
+	b.report.heading("Go benchmarks: a key should take under 50 ms, and one change should cost the same at every size")
+	root, err := controlplane.ModuleRoot(ctx)
+	if err != nil {
+		return err
+	}
+	cmd := exec.CommandContext(ctx, "go", "test", "-run=^$", "-bench=.", "-benchmem", "-p=1",
+		"./tui", "./internal/rules", "./internal/source/wire", "./internal/storage/recording", "./internal/offline", "./internal/whatif", "./internal/output/...")
+	cmd.Dir, cmd.Stdout, cmd.Stderr = root, os.Stdout, os.Stderr
+	return cmd.Run()
+}
+
+// writers is enough to keep the API server busy while etcd syncs.
+const writers = 32
+
+func inParallel(ctx context.Context, count int, do func(context.Context, int) error) error {
+	group, working := errgroup.WithContext(ctx)
+	group.SetLimit(writers)
+	for n := 0; n < count && working.Err() == nil; n++ {
+		group.Go(func() error { return do(working, n) })
+	}
+	return errors.Join(group.Wait(), ctx.Err())
+}
+
+// atRate calls do with 0, 1, 2 and so on, perSecond times a second, until ctx ends. It catches up after a delay.
+func atRate(ctx context.Context, perSecond float64, do func(n int)) {
+	ticker := time.NewTicker(2 * time.Millisecond)
+	defer ticker.Stop()
+	for start, n := time.Now(), 0; ctx.Err() == nil; <-ticker.C {
+		for ; float64(n) < time.Since(start).Seconds()*perSecond && ctx.Err() == nil; n++ {
+			do(n)
+		}
+	}
+}

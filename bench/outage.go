@@ -11,7 +11,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/demo/fixture"
@@ -44,13 +43,10 @@ func (b *bench) outageBesideStorm(ctx context.Context) error {
 	})
 	var contexts []controlplane.Context
 	for name, s := range map[string]*scene{stormContext: stormy, calmContext: calm} {
-		server, err := s.clusters[stormContext].Listen()
-		if err != nil {
-			return err
-		}
-		defer server.Close()
+		served, stop := controlplane.Serve(name, s.clusters[stormContext])
+		defer stop()
 		s.keepBusy(ctx)
-		contexts = append(contexts, Address{name, server.URL, server.CA}.context())
+		contexts = append(contexts, served)
 	}
 	h, err := b.newHome(contexts...)
 	if err != nil {
@@ -141,8 +137,4 @@ func (s *scene) crash(app int) {
 		s.add(stormContext, pods[ordinal])
 	}
 	s.add(stormContext, fixture.EndpointSlice(service, pods))
-}
-
-func (a Address) context() controlplane.Context {
-	return controlplane.Context{Name: a.Name, Cluster: api.Cluster{Server: a.URL, CertificateAuthorityData: a.CA}, User: api.AuthInfo{Token: "unchecked"}}
 }

@@ -56,10 +56,13 @@ type program struct {
 
 	cmd     *exec.Cmd
 	started time.Time
-	exited  chan struct{}
+	// shown is how long it took to show what open waited for.
+	shown  time.Duration
+	exited chan struct{}
 }
 
-func (h home) open(ctx context.Context, path string, args ...string) (*program, error) {
+// open starts a program, and waits until its screen matches a pattern.
+func (h home) open(ctx context.Context, pattern, path string, args ...string) (*program, error) {
 	p := &program{cmd: h.command(ctx, path, args...), started: time.Now(), exited: make(chan struct{})}
 	var err error
 	if p.Terminal, err = pseudoterm.Start(p.cmd, 180, 50, io.Discard); err != nil {
@@ -69,7 +72,10 @@ func (h home) open(ctx context.Context, path string, args ...string) (*program, 
 		_ = p.cmd.Wait()
 		close(p.exited)
 	}()
-	return p, nil
+	if p.shown, err = p.await(pattern); err != nil {
+		p.stop()
+	}
+	return p, err
 }
 
 func (p *program) stop() {
@@ -93,9 +99,7 @@ func (p *program) await(pattern string) (time.Duration, error) {
 	return time.Since(p.started), nil
 }
 
-func (p *program) awaitLive(clusters int) (time.Duration, error) {
-	return p.await(fmt.Sprintf(`\b%d/%[1]d live`, clusters))
-}
+func allLive(clusters int) string { return fmt.Sprintf(`\b%d/%[1]d live`, clusters) }
 
 // usage is what a process has used so far. Memory is resident, in MiB.
 type usage struct {

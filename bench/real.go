@@ -36,10 +36,13 @@ func (b *bench) realCluster(ctx context.Context, streaming bool) error {
 	if err := populate(ctx, cluster, size); err != nil {
 		return err
 	}
-	if err := inParallel(ctx, size.Nodes, func(ctx context.Context, n int) error { return renewLease(ctx, cluster.Client, n) }); err != nil {
+	renew := func(ctx context.Context, n int) error {
+		return cluster.RenewLease(ctx, nodeName(n%size.Nodes), time.Now())
+	}
+	if err := inParallel(ctx, size.Nodes, renew); err != nil {
 		return err
 	}
-	go atRate(ctx, float64(size.Nodes)/fixture.HeartbeatInterval.Seconds(), func(n int) { _ = renewLease(ctx, cluster.Client, n%size.Nodes) })
+	go atRate(ctx, float64(size.Nodes)/fixture.HeartbeatInterval.Seconds(), func(n int) { _ = renew(ctx, n) })
 
 	h, err := b.newHome(cluster.Context())
 	if err != nil {
@@ -84,14 +87,12 @@ type restfulRun struct {
 }
 
 func (b *bench) leaveAlone(ctx context.Context, h home, loadedPattern, path string, args ...string) (run restfulRun, err error) {
-	p, err := h.open(ctx, path, args...)
+	p, err := h.open(ctx, loadedPattern, path, args...)
 	if err != nil {
 		return run, err
 	}
 	defer p.stop()
-	if run.loaded, err = p.await(loadedPattern); err != nil {
-		return run, err
-	}
+	run.loaded = p.shown
 	if run.start, err = p.usageAfter(ctx, min(settling, b.rest)); err != nil {
 		return run, err
 	}

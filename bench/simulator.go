@@ -17,6 +17,7 @@ import (
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/demo/fixture"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/demo/sim"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/testing/controlplane"
 )
 
 // changesInReplacement are a new pod, its Service's slice, and the old pod's deletion.
@@ -50,12 +51,6 @@ type Fleet struct {
 	Size     Size
 }
 
-// Address is where one cluster listens.
-type Address struct {
-	Name, URL string
-	CA        []byte
-}
-
 // Marker is a pod that cannot be placed, so that its name appears on the screen.
 type Marker struct {
 	Cluster int
@@ -75,17 +70,14 @@ func serveSimulator() {
 }
 
 // Build fills the clusters, serves them on loopback and starts their heartbeats.
-func (s *Simulator) Build(fleet Fleet, addresses *[]Address) error {
+func (s *Simulator) Build(fleet Fleet, contexts *[]controlplane.Context) error {
 	s.size, s.clusters = fleet.Size, make([]*simulatedCluster, fleet.Clusters)
-	*addresses = make([]Address, fleet.Clusters)
+	*contexts = make([]controlplane.Context, fleet.Clusters)
 	err := inParallel(context.Background(), fleet.Clusters, func(_ context.Context, n int) error {
 		// Together the clusters remember some seconds of the fastest churn.
-		c := s.newCluster(sim.Options{Name: fmt.Sprintf("cluster-%03d", n), History: max(500, 50000/fleet.Clusters)})
-		server, err := c.Listen()
-		if err == nil {
-			s.clusters[n], (*addresses)[n] = c, Address{c.Name(), server.URL, server.CA}
-		}
-		return err
+		s.clusters[n] = s.newCluster(sim.Options{Name: fmt.Sprintf("cluster-%03d", n), History: max(500, 50000/fleet.Clusters)})
+		(*contexts)[n], _ = controlplane.Serve(s.clusters[n].Name(), s.clusters[n]) // It serves until this process ends.
+		return nil
 	})
 	if err != nil {
 		return err

@@ -20,10 +20,10 @@ import (
 func simulated(t *testing.T, name string) (*sim.Cluster, controlplane.Context) {
 	cluster := sim.New(sim.Options{Name: name})
 	cluster.Put(fixture.StorageClass("standard", storagev1.VolumeBindingImmediate))
-	server, err := cluster.Listen()
-	must(t, err)
-	t.Cleanup(server.Close)
-	return cluster, controlplane.Context{Name: name, Cluster: api.Cluster{Server: server.URL, CertificateAuthorityData: server.CA}, User: api.AuthInfo{Token: "secret-token"}}
+	served, stop := controlplane.Serve(name, cluster)
+	t.Cleanup(stop)
+	served.User.Token = "secret-token"
+	return cluster, served
 }
 
 // classlessClaim is the least that gives a finding above info at once: StorageClassMissing on db/data.

@@ -18,6 +18,7 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/board"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/source/kubeconfig"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/testing/controlplane"
 )
 
 func TestSetContexts(t *testing.T) {
@@ -93,16 +94,13 @@ func TestSetContexts(t *testing.T) {
 func TestALimitedUserChangesNamespace(t *testing.T) {
 	cluster := newServer()
 	cluster.Fail(func(r sim.Request) bool { return r.Resource != "" && r.Namespace != "default" && r.Namespace != "shop" }, http.StatusForbidden)
-	server, err := cluster.Listen()
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer server.Close()
+	server, stop := controlplane.Serve("eu", cluster)
+	defer stop()
 	path := filepath.Join(t.TempDir(), "config")
 	use := func(namespace string) {
 		text := fmt.Appendf(nil, `
 clusters: [{name: c, cluster: {server: %q, insecure-skip-tls-verify: true}}]
-contexts: [{name: eu, context: {cluster: c, namespace: %s}}]`, server.URL, namespace)
+contexts: [{name: eu, context: {cluster: c, namespace: %s}}]`, server.Cluster.Server, namespace)
 		if err := os.WriteFile(path, text, 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -56,10 +56,9 @@ func TestTheAPIBehavesLikeARealOne(t *testing.T) {
 }
 
 func listen(t *testing.T, c *sim.Cluster) *rest.Config {
-	server, err := c.Listen()
-	must(t, err)
-	t.Cleanup(server.Close)
-	return server.REST()
+	served, stop := controlplane.Serve(c.Name(), c)
+	t.Cleanup(stop)
+	return served.REST()
 }
 
 func createPod(t *testing.T, client kubernetes.Interface, name, app, node string) *corev1.Pod {

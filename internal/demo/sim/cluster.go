@@ -4,6 +4,7 @@ package sim
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -48,6 +49,7 @@ func New(options Options) *Cluster {
 	options.History = cmp.Or(options.History, 2000)
 	options.BookmarkInterval = cmp.Or(options.BookmarkInterval, time.Minute)
 	c := &Cluster{options: options, tables: map[schema.GroupKind]*table{}}
+	c.faults.open = map[*exchange]context.CancelCauseFunc{}
 	for _, k := range builtinKinds {
 		c.tables[k.GroupKind()] = newTable(k, options.History)
 	}

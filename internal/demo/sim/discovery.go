@@ -14,18 +14,18 @@ import (
 // serveDiscovery answers in the form that predates aggregated discovery, which clients fall back to.
 func (c *Cluster) serveDiscovery(x *exchange) *apierrors.StatusError {
 	var document []byte
-	switch path := strings.TrimSuffix(x.Path, "/"); path {
-	case "/readyz", "/livez", "/healthz", "/readyz/ping", "/livez/ping":
-		x.write(http.StatusOK, "text/plain; charset=utf-8", []byte("ok"))
+	switch strings.TrimSuffix(x.Path, "/") {
+	case "/readyz":
+		x.write(http.StatusOK, plainText, []byte("ok"))
 		return nil
 	case "/version":
 		document = mustJSON(version.Info{Major: "1", Minor: "34", GitVersion: "v1.34.3+simulated"})
 	case "/api":
 		document = mustJSON(metav1.APIVersions{TypeMeta: metav1.TypeMeta{Kind: "APIVersions"}, Versions: []string{"v1"}})
 	case "/apis":
-		document = mustJSON(metav1.APIGroupList{TypeMeta: metaType("APIGroupList"), Groups: c.groups()})
+		document = c.groupList(func(string) bool { return false })
 	default:
-		document = c.describeGroup(x.Request, strings.TrimPrefix(path, "/apis/"))
+		document = c.resourceList(x.Request)
 	}
 	if document == nil {
 		return notServed(x.Request)
@@ -36,13 +36,7 @@ func (c *Cluster) serveDiscovery(x *exchange) *apierrors.StatusError {
 
 func metaType(kind string) metav1.TypeMeta { return metav1.TypeMeta{APIVersion: "v1", Kind: kind} }
 
-func (c *Cluster) describeGroup(r Request, group string) []byte {
-	for _, g := range c.groups() {
-		if g.Name == group {
-			g.TypeMeta = metaType("APIGroup")
-			return mustJSON(g)
-		}
-	}
+func (c *Cluster) resourceList(r Request) []byte {
 	list := metav1.APIResourceList{TypeMeta: metaType("APIResourceList"), GroupVersion: r.groupVersion().String()}
 	for _, k := range c.kinds() {
 		if k.GroupVersion() == r.groupVersion() {
@@ -58,15 +52,15 @@ func (c *Cluster) describeGroup(r Request, group string) []byte {
 	return mustJSON(list)
 }
 
-func (c *Cluster) groups() []metav1.APIGroup {
+func (c *Cluster) groupList(hidden func(group string) bool) []byte {
 	var groups []metav1.APIGroup
 	for _, k := range c.kinds() {
-		if k.Group != "" && (len(groups) == 0 || groups[len(groups)-1].Name != k.Group) {
+		if k.Group != "" && !hidden(k.Group) && (len(groups) == 0 || groups[len(groups)-1].Name != k.Group) {
 			served := metav1.GroupVersionForDiscovery{GroupVersion: k.GroupVersion().String(), Version: k.Version}
 			groups = append(groups, metav1.APIGroup{Name: k.Group, Versions: []metav1.GroupVersionForDiscovery{served}, PreferredVersion: served})
 		}
 	}
-	return groups
+	return mustJSON(metav1.APIGroupList{TypeMeta: metaType("APIGroupList"), Groups: groups})
 }
 
 func (c *Cluster) kinds() []*kind {

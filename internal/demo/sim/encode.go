@@ -19,6 +19,7 @@ import (
 
 const (
 	protobufMagic = "k8s\x00"
+	plainText     = "text/plain; charset=utf-8"
 	writeBuffer   = 32 << 10
 )
 

@@ -28,36 +28,31 @@ func Resource(resource string) Match { return func(r Request) bool { return r.Re
 type effect uint8
 
 const (
-	fails effect = iota
+	refuses effect = iota
 	freezes
-	holdsBody
-	showsPage
 	delays
-	hidesCustom
-	notReady
-	refuses
+	holdsBody
+	// These answer in the server's place, and the first that matches wins.
+	showsPage
+	fails
+	isStarting
 )
 
 type rule struct {
 	match  Match
 	effect effect
 	code   int
-	delay  time.Duration
+	// apply delays or answers a request.
+	apply func(*exchange)
 	// lifted is closed when the rule ends.
 	lifted chan struct{}
-}
-
-type openRequest struct {
-	Request
-
-	cancel  context.CancelCauseFunc
-	stalled bool
 }
 
 type faults struct {
 	mutex    sync.Mutex
 	rules    []*rule
-	requests map[*openRequest]struct{}
+	open     map[*exchange]context.CancelCauseFunc
+	arrivals int
 	observe  func(Request)
 }
 
@@ -74,24 +69,93 @@ func (c *Cluster) Freeze(match Match) (thaw func()) {
 	return c.faults.add(&rule{match: match, effect: freezes})
 }
 
+// HoldBodies plays a proxy that buffers: the matching replies get their headers, and nothing
+// more until release is called.
+func (c *Cluster) HoldBodies(match Match) (release func()) {
+	return c.faults.add(&rule{match: match, effect: holdsBody})
+}
+
+// Delay makes new matching requests wait before they are answered, until mend is called.
+func (c *Cluster) Delay(match Match, d time.Duration) (mend func()) {
+	return c.faults.add(&rule{match: match, effect: delays, apply: func(x *exchange) {
+		select {
+		case <-time.After(d):
+		case <-x.http.Context().Done():
+		}
+	}})
+}
+
 // Fail answers new matching requests with an HTTP status, such as 401, 403, 429 (with Retry-After: 1)
 // or 500, until mend is called. Open watches go on, as they do when a real server's rights change.
 func (c *Cluster) Fail(match Match, code int) (mend func()) {
-	return c.faults.add(&rule{match: match, code: code})
+	return c.faults.add(&rule{match: match, effect: fails, code: code, apply: func(x *exchange) { x.writeError(failure(x.Request, code)) }})
+}
+
+func failure(r Request, code int) *apierrors.StatusError {
+	switch code {
+	case http.StatusForbidden:
+		return apierrors.NewForbidden(r.groupResource(), r.Name, fmt.Errorf("this user cannot %s resource %q in API group %q", r.Verb, r.Resource, r.Group))
+	case http.StatusTooManyRequests:
+		return apierrors.NewTooManyRequests("Too many requests, please try again later.", 1)
+	}
+	return apierrors.NewGenericServerResponse(code, r.Verb, r.groupResource(), r.Name, http.StatusText(code), 0, false)
+}
+
+// Page answers new matching requests with a gateway's HTML page and any status, until mend is called.
+func (c *Cluster) Page(match Match, code int) (mend func()) {
+	page := fmt.Appendf(nil, "<html><body><h1>%d</h1></body></html>", code)
+	return c.faults.add(&rule{match: match, effect: showsPage, apply: func(x *exchange) { x.write(code, "text/html; charset=utf-8", page) }})
+}
+
+// HideCustom leaves the custom resources out of discovery, and answers 404 for them, until show is called.
+func (c *Cluster) HideCustom() (show func()) {
+	custom := func(group string) bool {
+		return slices.ContainsFunc(c.kinds(), func(k *kind) bool { return k.custom && k.Group == group })
+	}
+	return c.faults.add(&rule{effect: isStarting, match: func(r Request) bool { return r.Path == "/apis" || custom(r.Group) }, apply: func(x *exchange) {
+		if x.Path == "/apis" {
+			x.writeJSON(http.StatusOK, c.groupList(custom))
+		} else {
+			x.writeError(notServed(x.Request))
+		}
+	}})
+}
+
+// Restart breaks every request, and then plays a server that is starting until started is called:
+// /readyz fails, built-in objects are served, and custom resources are not known yet.
+func (c *Cluster) Restart() (started func()) {
+	defer c.Cut(nil)
+	show := c.HideCustom()
+	ready := c.faults.add(&rule{effect: isStarting, match: func(r Request) bool { return r.Path == "/readyz" }, apply: func(x *exchange) {
+		x.write(http.StatusInternalServerError, plainText, []byte("[+]ping ok\n[-]poststarthook/crd-informer-synced failed: reason withheld\n"))
+	}})
+	return func() {
+		show()
+		ready()
+	}
 }
 
 // Cut breaks the matching requests that are open now, as a proxy might.
 func (c *Cluster) Cut(match Match) {
-	c.faults.eachOpen(match, func(r *openRequest) { r.cancel(errCut) })
+	c.faults.mutex.Lock()
+	defer c.faults.mutex.Unlock()
+	for x, cancel := range c.faults.open {
+		if match.picks(x.Request) {
+			cancel(errCut)
+		}
+	}
 }
 
 // Stall silences for good the matching watches that are open now. New watches work.
 func (c *Cluster) Stall(match Match) {
-	c.faults.eachOpen(match, func(r *openRequest) { r.stalled = true })
+	c.faults.mutex.Lock()
+	latest := c.faults.arrivals
+	c.faults.mutex.Unlock()
+	c.Freeze(func(r Request) bool { return r.arrival <= latest && match.picks(r) })
 }
 
 // Refuse plays a server that is down: it breaks every request, and refuses new ones until accept is
-// called. On loopback the port stays open and each request is reset; Server.Close closes it.
+// called. On loopback the port stays open and each request is reset.
 func (c *Cluster) Refuse() (accept func()) {
 	defer c.Cut(nil)
 	return c.faults.add(&rule{effect: refuses})
@@ -122,51 +186,30 @@ func (f *faults) add(r *rule) (remove func()) {
 	})
 }
 
-func (f *faults) eachOpen(match Match, do func(*openRequest)) {
+// admit numbers a request, and lets Cut reach it until leave is called.
+func (f *faults) admit(x *exchange, cancel context.CancelCauseFunc) (leave func()) {
 	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	for r := range f.requests {
-		if match.picks(r.Request) {
-			do(r)
-		}
-	}
-}
-
-func (f *faults) open(r Request, cancel context.CancelCauseFunc) *openRequest {
-	open := &openRequest{Request: r, cancel: cancel}
-	f.mutex.Lock()
-	if f.requests == nil {
-		f.requests = map[*openRequest]struct{}{}
-	}
-	f.requests[open] = struct{}{}
+	f.arrivals++
+	x.arrival, f.open[x] = f.arrivals, cancel
 	observe := f.observe
 	f.mutex.Unlock()
-	if f.find(r, refuses) != nil {
+	if f.find(x.Request, refuses) != nil {
 		cancel(errCut)
 	}
 	if observe != nil {
-		observe(r)
+		observe(x.Request)
 	}
-	return open
-}
-
-func (f *faults) close(r *openRequest) {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	delete(f.requests, r)
-}
-
-// pass waits while the request is frozen or stalled, and reports whether it is still wanted.
-func (f *faults) pass(ctx context.Context, r *openRequest) bool {
-	for ctx.Err() == nil {
+	return func() {
 		f.mutex.Lock()
-		stalled := r.stalled
-		f.mutex.Unlock()
-		if stalled {
-			<-ctx.Done()
-			break
-		}
-		holder := f.find(r.Request, freezes)
+		defer f.mutex.Unlock()
+		delete(f.open, x)
+	}
+}
+
+// pass waits while a rule with this effect holds a request, and reports whether it is still wanted.
+func (f *faults) pass(x *exchange, holding effect) bool {
+	for ctx := x.http.Context(); ctx.Err() == nil; {
+		holder := f.find(x.Request, holding)
 		if holder == nil {
 			return true
 		}
@@ -176,6 +219,15 @@ func (f *faults) pass(ctx context.Context, r *openRequest) bool {
 		}
 	}
 	return false
+}
+
+// apply reports whether a rule with this effect matched a request, and has dealt with it.
+func (f *faults) apply(x *exchange, wanted effect) bool {
+	found := f.find(x.Request, wanted)
+	if found != nil {
+		found.apply(x)
+	}
+	return found != nil
 }
 
 func (f *faults) find(r Request, wanted effect) *rule {
@@ -194,15 +246,22 @@ func (f *faults) forbids(r Request) bool {
 	return failing != nil && failing.code == http.StatusForbidden
 }
 
-func (f *faults) failure(r Request) *apierrors.StatusError {
-	switch failing := f.find(r, fails); {
-	case failing == nil:
-		return nil
-	case failing.code == http.StatusForbidden:
-		return apierrors.NewForbidden(r.groupResource(), r.Name, fmt.Errorf("this user cannot %s resource %q in API group %q", r.Verb, r.Resource, r.Group))
-	case failing.code == http.StatusTooManyRequests:
-		return apierrors.NewTooManyRequests("Too many requests, please try again later.", 1)
-	default:
-		return apierrors.NewGenericServerResponse(failing.code, r.Verb, r.groupResource(), r.Name, http.StatusText(failing.code), 0, false)
+// holdingWriter keeps back a reply's body while HoldBodies matches its request.
+type holdingWriter struct {
+	http.ResponseWriter
+
+	exchange *exchange
+	faults   *faults
+}
+
+func (w *holdingWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+func (w *holdingWriter) Write(p []byte) (int, error) {
+	if x := w.exchange; len(p) > 0 && w.faults.find(x.Request, holdsBody) != nil {
+		_ = http.NewResponseController(w.ResponseWriter).Flush()
+		if !w.faults.pass(x, holdsBody) {
+			return 0, x.http.Context().Err()
+		}
 	}
+	return w.ResponseWriter.Write(p)
 }

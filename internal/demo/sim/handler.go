@@ -36,22 +36,29 @@ func (c *Cluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (c *Cluster) serve(w http.ResponseWriter, r *http.Request) (cut bool) {
 	ctx, cancel := context.WithCancelCause(r.Context())
 	defer cancel(nil)
-	x := &exchange{Request: parseRequest(r), http: r.WithContext(ctx), reply: w}
-	open := c.faults.open(x.Request, cancel)
-	defer c.faults.close(open)
+	x := &exchange{Request: parseRequest(r), http: r.WithContext(ctx)}
+	x.reply = &holdingWriter{w, x, &c.faults}
+	defer c.faults.admit(x, cancel)()
 
-	if c.faults.pass(ctx, open) {
+	if c.faults.pass(x, freezes) {
 		w.Header().Set("Date", c.Now().UTC().Format(http.TimeFormat))
-		if err := c.answer(x, open); err != nil {
+		if err := c.answer(x); err != nil {
 			x.writeError(err)
 		}
 	}
 	return errors.Is(context.Cause(ctx), errCut)
 }
 
-func (c *Cluster) answer(x *exchange, open *openRequest) *apierrors.StatusError {
-	if answered, err := c.intercept(x); answered {
-		return err
+func (c *Cluster) answer(x *exchange) *apierrors.StatusError {
+	c.faults.apply(x, delays)
+	if c.faults.apply(x, showsPage) || c.faults.apply(x, fails) || c.faults.apply(x, isStarting) {
+		return nil
+	}
+	if x.http.Body != nil {
+		var err error
+		if x.body, err = io.ReadAll(http.MaxBytesReader(x.reply, x.http.Body, maxBody)); err != nil {
+			return apierrors.NewBadRequest(err.Error())
+		}
 	}
 	switch x.Resource {
 	case "":
@@ -62,15 +69,15 @@ func (c *Cluster) answer(x *exchange, open *openRequest) *apierrors.StatusError 
 	if x.Resource == "pods" && x.Subresource == "log" && x.Verb == "get" {
 		return c.serveLog(x)
 	}
-	if x.table = c.tableFor(x.Request); x.table == nil || x.Subresource != "" && x.Subresource != "status" {
+	if x.table = c.tableFor(x.Request); x.table == nil || x.Subresource != "" {
 		return notServed(x.Request)
 	}
-	x.protobuf = prefersProtobuf(x.http) && !x.table.kind.custom
+	x.protobuf = strings.HasPrefix(x.http.Header.Get("Accept"), runtime.ContentTypeProtobuf) && !x.table.kind.custom
 	switch x.Verb {
 	case "list":
 		return c.serveList(x)
 	case "watch":
-		return c.serveWatch(x, open)
+		return c.serveWatch(x)
 	case "get", "create", "update", "patch", "delete":
 		return c.serveObject(x)
 	}
@@ -92,25 +99,10 @@ func notServed(r Request) *apierrors.StatusError {
 	return apierrors.NewGenericServerResponse(http.StatusNotFound, r.Verb, r.groupResource(), r.Name, "", 0, false)
 }
 
-func (x *exchange) readBody() ([]byte, *apierrors.StatusError) {
-	if x.http.Body == nil {
-		return nil, nil
-	}
-	body, err := io.ReadAll(http.MaxBytesReader(x.reply, x.http.Body, maxBody))
-	if err != nil {
-		return nil, apierrors.NewBadRequest(err.Error())
-	}
-	return body, nil
-}
-
 // serveAccessReview allows whatever no injected fault forbids.
 func (c *Cluster) serveAccessReview(x *exchange) *apierrors.StatusError {
-	body, failure := x.readBody()
-	if failure != nil {
-		return failure
-	}
 	var review authorizationv1.SelfSubjectAccessReview
-	if _, _, err := scheme.Codecs.UniversalDeserializer().Decode(body, nil, &review); err != nil {
+	if _, _, err := scheme.Codecs.UniversalDeserializer().Decode(x.body, nil, &review); err != nil {
 		return apierrors.NewBadRequest(err.Error())
 	}
 	review.SetGroupVersionKind(authorizationv1.SchemeGroupVersion.WithKind("SelfSubjectAccessReview"))
@@ -128,6 +120,8 @@ type Request struct {
 	Group, Version, Resource, Subresource string
 	Namespace, Name                       string
 	Query                                 url.Values
+	// arrival numbers the requests to one cluster.
+	arrival int
 }
 
 var verbs = map[string]string{
@@ -177,14 +171,11 @@ type exchange struct {
 	Request
 
 	http  *http.Request
+	body  []byte
 	reply http.ResponseWriter
 	table *table
 	// protobuf is set when the reply is in that encoding rather than JSON.
 	protobuf bool
-}
-
-func prefersProtobuf(r *http.Request) bool {
-	return strings.HasPrefix(r.Header.Get("Accept"), runtime.ContentTypeProtobuf)
 }
 
 // serveLog answers for a pod's first container, and refuses as a kubelet does.

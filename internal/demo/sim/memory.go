@@ -35,7 +35,10 @@ func (t memoryTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 		defer cancel()
 		defer closeBody(r)
 		defer context.AfterFunc(ctx, func() { writer.CloseWithError(context.Cause(ctx)) })()
-		err := t.serve(reply, r.WithContext(ctx))
+		err := io.ErrUnexpectedEOF
+		if cut := t.cluster.serve(reply, r.WithContext(ctx)); !cut {
+			err = ctx.Err()
+		}
 		writer.CloseWithError(err)
 		failed <- err
 	}()
@@ -51,14 +54,6 @@ func (t memoryTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 		StatusCode: reply.code, Status: http.StatusText(reply.code), Header: reply.header, Request: r,
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, ContentLength: -1, Body: memoryBody{reader, cancel},
 	}, nil
-}
-
-// serve returns why the reply is incomplete, if it is.
-func (t memoryTransport) serve(w http.ResponseWriter, r *http.Request) error {
-	if t.cluster.serve(w, r) {
-		return io.ErrUnexpectedEOF
-	}
-	return r.Context().Err()
 }
 
 func closeBody(r *http.Request) {

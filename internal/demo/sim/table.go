@@ -76,16 +76,6 @@ func (t *table) inOrder() []*record {
 	return t.sorted
 }
 
-func (t *table) log(c change) {
-	t.sorted = nil
-	if len(t.history) >= 2*t.historyLimit {
-		t.compacted = t.history[t.historyLimit-1].after.version
-		t.history = slices.Clone(t.history[t.historyLimit:])
-	}
-	t.history = append(t.history, c)
-	t.wake()
-}
-
 func (t *table) wake() {
 	if t.written != nil {
 		close(t.written)
@@ -102,29 +92,39 @@ func (t *table) since(version uint64) ([]change, <-chan struct{}) {
 	return t.history[first:], t.written
 }
 
-func (c *Cluster) newRecord(t *table, object Object) *record {
-	c.version++
-	object.SetResourceVersion(strconv.FormatUint(c.version, 10))
-	return &record{
-		key: keyOf(object), uid: object.GetUID(), created: object.GetCreationTimestamp(), version: c.version,
-		labels: maps.Clone(object.GetLabels()), encoded: t.kind.encode(object),
+// newRecord gives an object a resourceVersion and, if it has none, a UID and a creation time.
+func (c *Cluster) newRecord(t *table, object Object, version string) *record {
+	if object.GetUID() == "" {
+		object.SetUID(uuid.NewUUID())
 	}
+	object.SetCreationTimestamp(cmp.Or(object.GetCreationTimestamp(), metav1.NewTime(c.Now())))
+	object.SetResourceVersion(version)
+	return &record{key: keyOf(object), uid: object.GetUID(), created: object.GetCreationTimestamp(), labels: maps.Clone(object.GetLabels()), encoded: t.kind.encode(object)}
+}
+
+func (c *Cluster) nextVersion() string { return strconv.FormatUint(c.version+1, 10) }
+
+// commit stores a record as the next version or, if deleted, removes the object with that as its last state.
+func (c *Cluster) commit(t *table, r *record, deleted bool) {
+	c.version++
+	before := t.records[r.key]
+	if r.version, t.records[r.key], t.sorted = c.version, r, nil; deleted {
+		delete(t.records, r.key)
+	}
+	if len(t.history) >= 2*t.historyLimit {
+		t.compacted = t.history[t.historyLimit-1].after.version
+		t.history = slices.Clone(t.history[t.historyLimit:])
+	}
+	t.history = append(t.history, change{before, r, deleted})
+	t.wake()
 }
 
 func (c *Cluster) put(t *table, object Object) {
-	before := t.records[keyOf(object)]
-	uid, created := object.GetUID(), object.GetCreationTimestamp()
-	if before != nil {
-		uid, created = cmp.Or(uid, before.uid), cmp.Or(created, before.created)
+	if before := t.records[keyOf(object)]; before != nil {
+		object.SetUID(cmp.Or(object.GetUID(), before.uid))
+		object.SetCreationTimestamp(cmp.Or(object.GetCreationTimestamp(), before.created))
 	}
-	if uid == "" {
-		uid = uuid.NewUUID()
-	}
-	object.SetUID(uid)
-	object.SetCreationTimestamp(cmp.Or(created, metav1.NewTime(c.Now())))
-	after := c.newRecord(t, object)
-	t.records[after.key] = after
-	t.log(change{before: before, after: after})
+	c.commit(t, c.newRecord(t, object, c.nextVersion()), false)
 }
 
 // replace writes an edited copy of stored, and ends a deletion that only a finalizer held up.
@@ -139,8 +139,7 @@ func (c *Cluster) replace(t *table, stored *record, object Object) {
 }
 
 func (c *Cluster) remove(t *table, stored *record) {
-	delete(t.records, stored.key)
-	t.log(change{before: stored, after: c.newRecord(t, t.kind.mustDecode(stored.encoded)), deleted: true})
+	c.commit(t, c.newRecord(t, t.kind.mustDecode(stored.encoded), c.nextVersion()), true)
 }
 
 // versionToCome keeps room in an encoded object for the resourceVersion that it gets when it is written.
@@ -159,12 +158,7 @@ func (c *Cluster) Encode(object Object, deleted bool) Encoded {
 	c.mutex.Lock()
 	t := c.tableOf(object)
 	c.mutex.Unlock()
-	if object.GetUID() == "" {
-		object.SetUID(uuid.NewUUID())
-	}
-	object.SetCreationTimestamp(cmp.Or(object.GetCreationTimestamp(), metav1.NewTime(c.Now())))
-	object.SetResourceVersion(versionToCome)
-	r := &record{key: keyOf(object), uid: object.GetUID(), created: object.GetCreationTimestamp(), labels: maps.Clone(object.GetLabels()), encoded: t.kind.encode(object)}
+	r := c.newRecord(t, object, versionToCome)
 	return Encoded{t, r, bytes.Index(r.encoded, []byte(versionToCome)), deleted}
 }
 
@@ -173,13 +167,7 @@ func (c *Cluster) Write(changes ...Encoded) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	for _, e := range changes {
-		c.version++
-		r, before := e.record, e.table.records[e.record.key]
-		r.version = c.version
-		copy(r.encoded[e.versionAt:], fmt.Sprintf("%0*d", len(versionToCome), c.version))
-		if e.table.records[r.key] = r; e.deleted {
-			delete(e.table.records, r.key)
-		}
-		e.table.log(change{before: before, after: r, deleted: e.deleted})
+		copy(e.record.encoded[e.versionAt:], fmt.Sprintf("%0*d", len(versionToCome), c.version+1))
+		c.commit(e.table, e.record, e.deleted)
 	}
 }

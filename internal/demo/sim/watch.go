@@ -2,7 +2,6 @@ package sim
 
 import (
 	"bufio"
-	"context"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -22,7 +21,7 @@ type stream struct {
 	version  uint64
 }
 
-func (c *Cluster) serveWatch(x *exchange, open *openRequest) *apierrors.StatusError {
+func (c *Cluster) serveWatch(x *exchange) *apierrors.StatusError {
 	selected, failure := x.selection()
 	if failure != nil {
 		return failure
@@ -34,19 +33,13 @@ func (c *Cluster) serveWatch(x *exchange, open *openRequest) *apierrors.StatusEr
 			return apierrors.NewBadRequest("invalid resourceVersion " + from)
 		}
 	}
-	ctx := x.http.Context()
-	if seconds, _ := strconv.Atoi(x.Query.Get("timeoutSeconds")); seconds > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Duration(seconds)*time.Second)
-		defer cancel()
-	}
 	contentType := x.contentType()
 	if x.protobuf {
 		contentType += ";stream=watch"
 	}
 	x.write(http.StatusOK, contentType, nil)
 	c.sendInitialEvents(s)
-	if failure := c.follow(ctx, s, open); failure != nil {
+	if failure := c.follow(s); failure != nil {
 		x.writeEvent(s.out, watch.Error, x.renderStatus(failure))
 		s.flush()
 	}
@@ -70,11 +63,11 @@ func (c *Cluster) sendInitialEvents(s *stream) {
 	}
 }
 
-func (c *Cluster) follow(ctx context.Context, s *stream, open *openRequest) *apierrors.StatusError {
+func (c *Cluster) follow(s *stream) *apierrors.StatusError {
 	bookmarks := time.NewTicker(c.options.BookmarkInterval)
 	defer bookmarks.Stop()
 	s.flush()
-	for bookmarkDue := false; c.faults.pass(ctx, open); {
+	for bookmarkDue := false; c.faults.pass(s.exchange, freezes); {
 		c.mutex.Lock()
 		changes, written := s.table.since(s.version)
 		compacted, latest := s.table.compacted, c.version
@@ -91,7 +84,7 @@ func (c *Cluster) follow(ctx context.Context, s *stream, open *openRequest) *api
 		}
 		s.flush()
 		select {
-		case <-ctx.Done():
+		case <-s.http.Context().Done():
 		case <-written:
 			bookmarkDue = false
 		case <-bookmarks.C:

@@ -22,11 +22,7 @@ var errModified = errors.New("the object has been modified; please apply your ch
 
 // serveObject reads or writes one object, and replies with it.
 func (c *Cluster) serveObject(x *exchange) *apierrors.StatusError {
-	body, failure := x.readBody()
-	if failure != nil {
-		return failure
-	}
-	object, failure := c.apply(x, body)
+	object, failure := c.apply(x)
 	if failure != nil {
 		return failure
 	}
@@ -38,11 +34,11 @@ func (c *Cluster) serveObject(x *exchange) *apierrors.StatusError {
 	return nil
 }
 
-func (c *Cluster) apply(x *exchange, body []byte) (Object, *apierrors.StatusError) {
+func (c *Cluster) apply(x *exchange) (Object, *apierrors.StatusError) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if x.Verb == "create" {
-		return c.create(x, body)
+		return c.create(x)
 	}
 	stored := x.table.records[key{x.Namespace, x.Name}]
 	if stored == nil {
@@ -50,15 +46,15 @@ func (c *Cluster) apply(x *exchange, body []byte) (Object, *apierrors.StatusErro
 	}
 	switch x.Verb {
 	case "update":
-		return c.update(x, stored, body)
+		return c.update(x, stored, x.body)
 	case "patch":
-		patched, failure := x.patch(stored, body)
+		patched, failure := x.patch(stored)
 		if failure != nil {
 			return nil, failure
 		}
 		return c.update(x, stored, patched)
 	case "delete":
-		return c.delete(x, stored, body)
+		return c.delete(x, stored)
 	}
 	return x.table.kind.mustDecode(stored.encoded), nil
 }
@@ -85,8 +81,8 @@ func (x *exchange) decode(body []byte) (Object, *apierrors.StatusError) {
 
 func (x *exchange) dryRun() bool { return x.Query.Has("dryRun") }
 
-func (c *Cluster) create(x *exchange, body []byte) (Object, *apierrors.StatusError) {
-	sent, failure := x.decode(body)
+func (c *Cluster) create(x *exchange) (Object, *apierrors.StatusError) {
+	sent, failure := x.decode(x.body)
 	switch {
 	case failure != nil:
 		return nil, failure
@@ -115,9 +111,6 @@ func (c *Cluster) update(x *exchange, stored *record, body []byte) (Object, *api
 		return nil, apierrors.NewConflict(x.groupResource(), x.Name, errModified)
 	}
 	object := x.withStatus(sent, old)
-	if x.Subresource == "status" {
-		object = x.withStatus(old, sent)
-	}
 	object.SetUID(stored.uid)
 	object.SetResourceVersion(old.GetResourceVersion())
 	object.SetCreationTimestamp(old.GetCreationTimestamp())
@@ -153,17 +146,17 @@ func (x *exchange) withStatus(object, from Object) Object {
 	return merged
 }
 
-func (x *exchange) patch(stored *record, patch []byte) ([]byte, *apierrors.StatusError) {
+func (x *exchange) patch(stored *record) ([]byte, *apierrors.StatusError) {
 	document := x.table.kind.toJSON(stored.encoded)
 	var err error
 	switch types.PatchType(x.http.Header.Get("Content-Type")) {
 	case types.JSONPatchType:
 		var operations jsonpatch.Patch
-		if operations, err = jsonpatch.DecodePatch(patch); err == nil {
+		if operations, err = jsonpatch.DecodePatch(x.body); err == nil {
 			document, err = operations.Apply(document)
 		}
 	case types.MergePatchType:
-		document, err = jsonpatch.MergePatch(document, patch)
+		document, err = jsonpatch.MergePatch(document, x.body)
 	default:
 		return nil, apierrors.NewGenericServerResponse(http.StatusUnsupportedMediaType, x.Verb, x.groupResource(), x.Name, "", 0, false)
 	}
@@ -173,10 +166,10 @@ func (x *exchange) patch(stored *record, patch []byte) ([]byte, *apierrors.Statu
 	return document, nil
 }
 
-func (c *Cluster) delete(x *exchange, stored *record, body []byte) (Object, *apierrors.StatusError) {
+func (c *Cluster) delete(x *exchange, stored *record) (Object, *apierrors.StatusError) {
 	var options metav1.DeleteOptions
-	if len(body) > 0 {
-		if _, _, err := scheme.Codecs.UniversalDeserializer().Decode(body, nil, &options); err != nil {
+	if len(x.body) > 0 {
+		if _, _, err := scheme.Codecs.UniversalDeserializer().Decode(x.body, nil, &options); err != nil {
 			return nil, apierrors.NewBadRequest(err.Error())
 		}
 	}

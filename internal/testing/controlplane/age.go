@@ -1,11 +1,9 @@
 package controlplane
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"path"
 	"regexp"
 	"testing"
@@ -35,7 +33,7 @@ func (c *Cluster) AgeNamespace(ctx context.Context, namespace string, by time.Du
 	for _, resource := range agedResources {
 		folder := path.Join(c.etcdPrefix, resource, namespace)
 		// "0" follows "/", so the range is the folder.
-		stored, err := c.callEtcd(ctx, "range", etcdPair{Key: []byte(folder + "/"), RangeEnd: []byte(folder + "0")})
+		stored, err := c.etcd.call(ctx, "range", etcdPair{Key: []byte(folder + "/"), RangeEnd: []byte(folder + "0")})
 		if err != nil {
 			return err
 		}
@@ -43,7 +41,7 @@ func (c *Cluster) AgeNamespace(ctx context.Context, namespace string, by time.Du
 			if pair.Value, err = aged(pair.Value, by); err != nil {
 				return err
 			}
-			if _, err := c.callEtcd(ctx, "put", pair); err != nil {
+			if _, err := c.etcd.call(ctx, "put", pair); err != nil {
 				return err
 			}
 		}
@@ -69,32 +67,4 @@ func aged(stored []byte, by time.Duration) ([]byte, error) {
 		return nil, err
 	}
 	return runtime.Encode(codec, object)
-}
-
-type etcdPair struct {
-	Key      []byte `json:"key"`
-	Value    []byte `json:"value,omitempty"`
-	RangeEnd []byte `json:"range_end,omitempty"`
-}
-
-func (c *Cluster) callEtcd(ctx context.Context, method string, pair etcdPair) ([]etcdPair, error) {
-	body, err := json.Marshal(pair)
-	if err != nil {
-		return nil, err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.etcd.url+"/v3/kv/"+method, bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("etcd answered %s", response.Status)
-	}
-	var reply struct{ Kvs []etcdPair }
-	err = json.NewDecoder(response.Body).Decode(&reply)
-	return reply.Kvs, err
 }

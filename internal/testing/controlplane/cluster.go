@@ -205,9 +205,4 @@ func (c *Cluster) path(name string) string { return filepath.Join(c.dir, name) }
 func (c *Cluster) Token(user string) string { return user + "-" + c.secret }
 
 // REST returns a client configuration for user.
-func (c *Cluster) REST(user string) *rest.Config {
-	return &rest.Config{
-		Host: c.Server, BearerToken: c.Token(user), QPS: -1,
-		TLSClientConfig: rest.TLSClientConfig{CAData: c.CA}, WarningHandler: rest.NoWarnings{},
-	}
-}
+func (c *Cluster) REST(user string) *rest.Config { return c.As(user).REST() }

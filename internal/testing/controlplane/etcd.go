@@ -1,7 +1,10 @@
 package controlplane
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -76,14 +79,35 @@ func (e *etcd) start(ctx context.Context) error {
 }
 
 func (e *etcd) healthy(ctx context.Context) bool {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, e.url+"/health", nil)
+	_, err := e.call(ctx, "range", etcdPair{Key: []byte("/")})
+	return err == nil
+}
+
+type etcdPair struct {
+	Key      []byte `json:"key"`
+	Value    []byte `json:"value,omitempty"`
+	RangeEnd []byte `json:"range_end,omitempty"`
+}
+
+// call uses the JSON gateway of etcd's key-value API.
+func (e *etcd) call(ctx context.Context, method string, pair etcdPair) ([]etcdPair, error) {
+	body, err := json.Marshal(pair)
 	if err != nil {
-		return false
+		return nil, err
 	}
-	resp, err := http.DefaultClient.Do(req)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.url+"/v3/kv/"+method, bytes.NewReader(body))
 	if err != nil {
-		return false
+		return nil, err
 	}
-	defer resp.Body.Close()
-	return resp.StatusCode == http.StatusOK
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("etcd answered %s", response.Status)
+	}
+	var reply struct{ Kvs []etcdPair }
+	err = json.NewDecoder(response.Body).Decode(&reply)
+	return reply.Kvs, err
 }

@@ -2,12 +2,15 @@ package controlplane
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/demo/fixture"
@@ -35,8 +38,8 @@ func (c *Cluster) StartKubelet(t testing.TB, nodes ...*corev1.Node) *Kubelet {
 	k := &Kubelet{cluster: c, nodes: map[string]*kubeletNode{}}
 	k.AddNodes(t, nodes...)
 	var running sync.WaitGroup
-	running.Go(func() { repeat(t.Context(), 200*time.Millisecond, k.renewLeases) })
-	running.Go(func() { repeat(t.Context(), 200*time.Millisecond, k.watchPods) })
+	running.Go(func() { wait.UntilWithContext(t.Context(), k.renewLeases, 200*time.Millisecond) })
+	running.Go(func() { wait.UntilWithContext(t.Context(), k.watchPods, 200*time.Millisecond) })
 	t.Cleanup(running.Wait)
 	return k
 }
@@ -45,10 +48,8 @@ func (c *Cluster) StartKubelet(t testing.TB, nodes ...*corev1.Node) *Kubelet {
 func (k *Kubelet) AddNodes(t testing.TB, nodes ...*corev1.Node) {
 	t.Helper()
 	for _, node := range nodes {
-		created, err := k.cluster.Client.CoreV1().Nodes().Create(t.Context(), node, metav1.CreateOptions{})
-		Must(t, err)
 		now := time.Now()
-		k.cluster.Create(t, fixture.NodeLease(created, now))
+		Must(t, k.cluster.AddNode(t.Context(), node))
 		k.mutex.Lock()
 		k.nodes[node.Name] = &kubeletNode{heartbeat: now}
 		k.mutex.Unlock()
@@ -85,6 +86,22 @@ func (k *Kubelet) Revive(t testing.TB, node string) {
 	}
 }
 
+// AddNode creates a node and its Lease.
+func (c *Cluster) AddNode(ctx context.Context, node *corev1.Node) error {
+	node, err := c.Client.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{})
+	if err == nil {
+		_, err = c.Client.CoordinationV1().Leases(corev1.NamespaceNodeLease).Create(ctx, fixture.NodeLease(node, time.Now()), metav1.CreateOptions{})
+	}
+	return err
+}
+
+// RenewLease is a node's heartbeat.
+func (c *Cluster) RenewLease(ctx context.Context, node string, now time.Time) error {
+	patch := fmt.Appendf(nil, `{"spec":{"renewTime":%q}}`, now.UTC().Format(metav1.RFC3339Micro))
+	_, err := c.Client.CoordinationV1().Leases(corev1.NamespaceNodeLease).Patch(ctx, node, types.MergePatchType, patch, metav1.PatchOptions{})
+	return err
+}
+
 // SetPodReady changes the readiness of a running pod.
 func (c *Cluster) SetPodReady(t testing.TB, namespace, name string, ready bool) {
 	t.Helper()
@@ -100,16 +117,6 @@ func (c *Cluster) SetPodReady(t testing.TB, namespace, name string, ready bool) 
 	}))
 }
 
-func repeat(ctx context.Context, pause time.Duration, work func(context.Context)) {
-	for ctx.Err() == nil {
-		work(ctx)
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
-	}
-}
-
 // renewLeases ignores errors, as the API server may be down on purpose; the next round tries again.
 func (k *Kubelet) renewLeases(ctx context.Context) {
 	k.mutex.Lock()
@@ -122,18 +129,12 @@ func (k *Kubelet) renewLeases(ctx context.Context) {
 }
 
 func (k *Kubelet) renew(ctx context.Context, node string) error {
-	leases := k.cluster.Client.CoordinationV1().Leases(corev1.NamespaceNodeLease)
-	lease, err := leases.Get(ctx, node, metav1.GetOptions{})
-	if err != nil {
-		return err
-	}
 	now := time.Now()
-	lease.Spec.RenewTime = &metav1.MicroTime{Time: now}
-	if _, err := leases.Update(ctx, lease, metav1.UpdateOptions{}); err != nil {
-		return err
+	err := k.cluster.RenewLease(ctx, node, now)
+	if err == nil {
+		k.nodes[node].heartbeat = now
 	}
-	k.nodes[node].heartbeat = now
-	return nil
+	return err
 }
 
 func (k *Kubelet) watchPods(ctx context.Context) {

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
 )
 
 // startTimeout is generous because the machine may be running many control planes.
@@ -62,18 +64,14 @@ func (p *Process) Start(ctx context.Context) error {
 }
 
 func (p *Process) waitUntilReady(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
-	for !p.ready(ctx) {
+	return wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, startTimeout, true, func(ctx context.Context) (bool, error) {
 		select {
 		case <-p.exited:
-			return errors.New(p.cmd.ProcessState.String())
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(100 * time.Millisecond):
+			return false, errors.New(p.cmd.ProcessState.String())
+		default:
+			return p.ready(ctx), nil
 		}
-	}
-	return nil
+	})
 }
 
 // Kill ends the program at once, as a crash would. It does nothing to one that is not running.

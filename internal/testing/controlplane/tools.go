@@ -36,6 +36,23 @@ var (
 	}
 )
 
+// debianPackages matches the packages of each program that conda-forge lacks. Its prometheus has
+// no promtool, which later Debian releases have moved to a package of its own.
+var debianPackages = map[string]string{
+	"prometheus": "^(prometheus|promtool)$",
+	"promtool":   "^(prometheus|promtool)$",
+}
+
+// unpackDebian has package lists of its own, so it needs no root, and it starts no service.
+const unpackDebian = `cd "$0"
+mkdir -p lists/partial cache
+apt="apt-get -qq -o Dir::State::Lists=$PWD/lists -o Dir::Cache=$PWD/cache"
+$apt update
+$apt download "$1"
+for deb in *.deb; do dpkg-deb -x "$deb" root; done
+mkdir -p "$2"
+mv root/usr/bin/* "$2"`
+
 // Tool returns the path of a program: the one on PATH, or else one in the user's cache directory,
 // which it installs there if need be.
 func Tool(ctx context.Context, name string) (string, error) {
@@ -57,61 +74,65 @@ func Tool(ctx context.Context, name string) (string, error) {
 	}
 	defer func() { _ = lock.Unlock() }()
 
-	if name == streamingEtcd {
-		return buildStreamingEtcd(ctx, filepath.Join(tools, "bin", name))
-	}
-	if debianPackages[name] != "" {
-		return installFromDebian(ctx, tools, name)
-	}
-	return installFromConda(ctx, tools, name)
-}
-
-func installFromConda(ctx context.Context, tools, name string) (string, error) {
-	packages, known := condaPackages[name]
-	if !known {
+	prefix, install := tools, buildStreamingEtcd
+	switch {
+	case condaPackages[name] != nil:
+		prefix, install = filepath.Join(tools, strings.ReplaceAll(condaPackages[name][0], "=", "-")), installFromConda
+	case debianPackages[name] != "":
+		install = installFromDebian
+	case name != streamingEtcd:
 		return "", fmt.Errorf("%w: %s is not on PATH", ErrMissing, name)
 	}
-	prefix := filepath.Join(tools, strings.ReplaceAll(packages[0], "=", "-"))
 	path := filepath.Join(prefix, "bin", name)
 	if _, err := os.Stat(path); err == nil {
 		return path, nil
 	}
-	if _, err := exec.LookPath("micromamba"); err != nil {
-		return "", fmt.Errorf("%w: %s is not on PATH; put it there, or install micromamba (https://mamba.readthedocs.io) and it is fetched from conda-forge", ErrMissing, name)
-	}
-	args := append([]string{"create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}, packages...)
-	if out, err := exec.CommandContext(ctx, "micromamba", args...).CombinedOutput(); err != nil {
-		_ = os.RemoveAll(prefix)
-		return "", fmt.Errorf("%w: %s is not on PATH, and micromamba could not install it: %w\n%s", ErrMissing, name, err, out)
+	if err := install(ctx, prefix, name); err != nil {
+		return "", fmt.Errorf("%w: %s is not on PATH, and cannot be installed: %w", ErrMissing, name, err)
 	}
 	return path, nil
 }
 
-func buildStreamingEtcd(ctx context.Context, path string) (string, error) {
-	if _, err := os.Stat(path); err == nil {
-		return path, nil
+func installFromConda(ctx context.Context, prefix, name string) error {
+	if _, err := exec.LookPath("micromamba"); err != nil {
+		return errors.New("put it on PATH, or install micromamba (https://mamba.readthedocs.io) and it is fetched from conda-forge")
 	}
+	args := []string{"create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}
+	err := Run(ctx, "micromamba", append(args, condaPackages[name]...)...)
+	if err != nil {
+		_ = os.RemoveAll(prefix)
+	}
+	return err
+}
+
+func installFromDebian(ctx context.Context, prefix, name string) error {
+	work, err := os.MkdirTemp(prefix, "apt-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(work)
+	return Run(ctx, "sh", "-ec", unpackDebian, work, debianPackages[name], filepath.Join(prefix, "bin"))
+}
+
+func buildStreamingEtcd(ctx context.Context, prefix, name string) error {
 	root, err := ModuleRoot(ctx)
 	if err != nil {
-		return "", err
+		return err
 	}
-	build := exec.CommandContext(ctx, "go", "build", "-o", path, "go.etcd.io/etcd/server/v3")
-	build.Dir = filepath.Join(root, "internal", "testing", "controlplane", "etcd")
-	if out, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w: cannot build %s: %w\n%s", ErrMissing, streamingEtcd, err, out)
-	}
-	return path, nil
+	module := filepath.Join(root, "internal", "testing", "controlplane", "etcd")
+	return Run(ctx, "go", "build", "-C", module, "-o", filepath.Join(prefix, "bin", name), "go.etcd.io/etcd/server/v3")
 }
 
-// InstallAll makes sure of every program that a control plane needs.
-func InstallAll(ctx context.Context) error {
-	for _, name := range []string{"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl", streamingEtcd} {
-		if _, err := Tool(ctx, name); err != nil {
-			return err
-		}
+// Run runs a program to its end. An error holds all that it wrote.
+func Run(ctx context.Context, program string, args ...string) error {
+	if out, err := exec.CommandContext(ctx, program, args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%s %s: %w\n%s", program, args[0], err, out)
 	}
 	return nil
 }
+
+// Programs are all that a control plane needs.
+var Programs = []string{"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl", streamingEtcd}
 
 // ModuleRoot returns the top directory of the checkout that holds the working directory.
 func ModuleRoot(ctx context.Context) (string, error) {
@@ -125,9 +146,5 @@ func ModuleRoot(ctx context.Context) (string, error) {
 // BuildPlugin builds this checkout's kubectl-fleet into dir, and returns its path.
 func BuildPlugin(ctx context.Context, dir string) (string, error) {
 	path := filepath.Join(dir, "kubectl-fleet")
-	build := exec.CommandContext(ctx, "go", "build", "-o", path, "github.com/kubectl-fleet/kubectl-fleet/cmd/kubectl-fleet")
-	if out, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("cannot build kubectl-fleet: %w\n%s", err, out)
-	}
-	return path, nil
+	return path, Run(ctx, "go", "build", "-o", path, "github.com/kubectl-fleet/kubectl-fleet/cmd/kubectl-fleet")
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -34,9 +33,8 @@ func Install(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	build := exec.CommandContext(ctx, "sh", "-ec", "rm -rf \"$0\"; mkdir -p \"$0\"; cd \"$0\"\n"+buildScript, dir, filepath.Dir(kubelet))
-	if out, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("cannot make the guest's files, which needs Debian 12 on amd64: %w\n%s", err, out)
+	if err := controlplane.Run(ctx, "sh", "-ec", "rm -rf \"$0\"; mkdir -p \"$0\"; cd \"$0\"\n"+buildScript, dir, filepath.Dir(kubelet)); err != nil {
+		return "", fmt.Errorf("cannot make the guest's files, which needs Debian 12 on amd64: %w", err)
 	}
 	return dir, nil
 }

@@ -90,9 +90,7 @@ func (g *Guest) PowerOff() {
 
 func run(t testing.TB, program string, args ...string) {
 	t.Helper()
-	if out, err := exec.CommandContext(t.Context(), program, args...).CombinedOutput(); err != nil {
-		t.Fatalf("%s %v: %v\n%s", program, args, err, out)
-	}
+	must(t, controlplane.Run(t.Context(), program, args...))
 }
 
 func listen(t testing.TB, port string) net.Listener {

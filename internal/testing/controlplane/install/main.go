@@ -11,22 +11,18 @@ import (
 )
 
 func main() {
-	if err := install(context.Background(), os.Args[1:]); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-}
-
-func install(ctx context.Context, names []string) error {
-	if len(names) == 0 {
-		return controlplane.InstallAll(ctx)
+	names, named := os.Args[1:], len(os.Args) > 1
+	if !named {
+		names = controlplane.Programs
 	}
 	for _, name := range names {
-		path, err := controlplane.Tool(ctx, name)
+		path, err := controlplane.Tool(context.Background(), name)
 		if err != nil {
-			return err
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(1)
 		}
-		fmt.Println(path)
+		if named {
+			fmt.Println(path)
+		}
 	}
-	return nil
 }
