@@ -117,28 +117,29 @@ func rolledOutWith(app string, hoursAgo int, before, now string) []item {
 func TestAnAddressThatManyShareIsLookedUpForAll(t *testing.T) {
 	const callers = 100
 	for about, c := range map[string]struct {
-		// The first workloads named the Service web before their rollouts, and so did the last.
-		first, last int
+		// These workloads, in the order of their rollouts, named the Service web before.
+		from, to int
 	}{
-		"it is dead in every template, and always was": {0, 0},
-		"one change reached them all":                  {callers, 0},
-		"newer workloads have copied the change":       {callers / 2, 0},
-		"one workload has joined the others":           {0, 1},
+		"it is dead in every template, and always was":     {0, 0},
+		"one change reached them all":                      {0, callers},
+		"newer workloads have copied the change":           {0, callers / 2},
+		"one workload has joined the others":               {callers - 1, callers},
+		"a few were rolled out after the one that changed": {callers - 10, callers - 9},
 	} {
 		s := newShop()
 		for n := range callers {
 			before := "collector"
-			if n < c.first || n >= callers-c.last {
+			if n >= c.from && n < c.to {
 				before = "web"
 			}
 			s.put(rolledOutWith(fmt.Sprintf("app%03d", n), 20-n/6, before, "collector")...)
 		}
 		s.pass(30 * time.Second)
-		if open := s.open(reasons.CallBroken); len(open) != c.first+c.last {
+		if open := s.open(reasons.CallBroken); len(open) != c.to-c.from {
 			t.Errorf("%s: %d findings", about, len(open))
 		}
 		// Each witness is read once, and refreshed twice in that time.
-		if c.first+c.last == 0 && s.fetches > 2*3 {
+		if c.to == 0 && s.fetches > 20*3 {
 			t.Errorf("%s: %d reads", about, s.fetches)
 		}
 	}

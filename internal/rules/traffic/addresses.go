@@ -37,8 +37,9 @@ func (c caller) wrongAddress() (found fault) {
 	return found
 }
 
-// witnesses are, of the Deployments that name an address and have earlier templates, the first and the last to be rolled out.
-// A change that reached many shows in the first, and a workload that has joined the others in the last.
+const mostWitnesses = 20
+
+// witnesses are, of the Deployments that name an address and have earlier templates, the first to be rolled out and then the latest.
 var witnesses = (&joins.Digest[kinds.Address, *kinds.Workload]{
 	KeysOf: func(w *kinds.Workload) (addresses []kinds.Address) {
 		if hasHistory(w) && w.Wanted > 0 {
@@ -49,11 +50,11 @@ var witnesses = (&joins.Digest[kinds.Address, *kinds.Workload]{
 		return addresses
 	},
 	Select: func(_ *rule.Cluster, callers iter.Seq[*kinds.Workload]) []*kinds.Workload {
-		all := slices.Collect(callers)
-		return []*kinds.Workload{slices.MinFunc(all, byRollout), slices.MaxFunc(all, byRollout)}
+		all := slices.SortedFunc(callers, byRollout)
+		return slices.Concat(all[:1], all[max(1, len(all)+1-mostWitnesses):])
 	},
-	Affects: func(ends []*kinds.Workload, w *kinds.Workload) bool {
-		return byRollout(w, ends[0]) <= 0 || byRollout(w, ends[1]) >= 0
+	Affects: func(chosen []*kinds.Workload, w *kinds.Workload) bool {
+		return len(chosen) < mostWitnesses || byRollout(w, chosen[0]) <= 0 || byRollout(w, chosen[1]) >= 0
 	},
 }).Over(kinds.Deployments)
 
@@ -63,7 +64,7 @@ func byRollout(a, b *kinds.Workload) int {
 
 // changedFrom returns the address that a rollout of the last day replaced with this one, if that address works.
 // A dead address in every template, such as an absent collector's, must not cost a read for each of the day's
-// rollouts. So after its first hour, a rollout is looked up only if a witness shows such a change.
+// rollouts. So after its first hour, only a witness is looked up, and the others if the first or the last shows a change.
 func (c caller) changedFrom(call kinds.Call) *kinds.Call {
 	showsChange := func(w *kinds.Workload) bool {
 		witness := caller{c.j, w, w.Network.Calls}
@@ -71,7 +72,13 @@ func (c caller) changedFrom(call kinds.Call) *kinds.Call {
 			return theirs.Address == call.Address && witness.replaced(theirs) != nil
 		})
 	}
-	if c.recent(health.JustChanged) || c.recent(event.DefaultChronic) && slices.ContainsFunc(witnesses.Of(c.j.Cluster, call.Address), showsChange) {
+	if c.recent(health.JustChanged) {
+		return c.replaced(call)
+	}
+	if !c.recent(event.DefaultChronic) {
+		return nil
+	}
+	if chosen := witnesses.Of(c.j.Cluster, call.Address); len(chosen) > 0 && (slices.Contains(chosen, c.w) || showsChange(chosen[0]) || showsChange(chosen[len(chosen)-1])) {
 		return c.replaced(call)
 	}
 	return nil
