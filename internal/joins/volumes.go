@@ -121,7 +121,7 @@ func ReplacementOf(c *engine.Cluster, pod *kinds.Pod) scheduling.Input {
 	// A generic ephemeral volume is named after its pod, and made again with it.
 	mounts := slices.DeleteFunc(MountsOf(c, pod), func(m scheduling.Mount) bool { return pod.Node != "" && strings.HasPrefix(m.Name, pod.Name+"-") })
 	for i := range mounts {
-		if v := mounts[i].Volume; v != nil {
+		if v := mounts[i].Volume; v != nil && pod.Node != "" {
 			mounts[i].Attached = slices.ContainsFunc(Attachments.Get(c, v.Name), func(a *kinds.VolumeAttachment) bool { return a.Node == pod.Node })
 		}
 	}

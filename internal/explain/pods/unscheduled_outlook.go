@@ -14,7 +14,7 @@ import (
 // OutlookOf says whether the pods that are on lost nodes, or have no node, will be back if nobody acts. It is empty if there
 // are none such. They are placed as what-if places them, but for one Service or workload at a time.
 func OutlookOf(j *rule.Judgement, v *health.Verdict) event.Outlook {
-	var outage scheduling.Outage
+	outage := scheduling.Outage{OnlyOutlook: true}
 	var displaced []scheduling.Input
 	// unsure is set by a pod with trouble of its own, and by a node that Kubernetes still takes for Ready.
 	unsure := false

@@ -213,8 +213,8 @@ func wordShortage(e *scheduling.Explanation) (why rule.Explanation) {
 		why.Brief, why.Because = "no node has "+name, "it requests "+wanted+", and no node that it may use has any"
 		why.Advice = "Check the resource's name, and that its device plugin runs on the nodes that have the hardware."
 	case e.Wanted > e.Allocatable:
-		why.Brief = fmt.Sprintf("requests %s, largest node has %s", wanted, amount(e.Detail, e.Allocatable))
-		why.Because = fmt.Sprintf("it requests %s, and the largest node that it may use has %s in all", wanted, amount(e.Detail, e.Allocatable))
+		why.Brief = "requests " + wanted + ", largest node has " + amount(e.Detail, e.Allocatable)
+		why.Because = "it requests " + wanted + ", and the largest node that it may use has " + amount(e.Detail, e.Allocatable) + " in all"
 		why.Advice = "Lower the pod's request, or add a larger node. More nodes of this size will not help."
 	default:
 		why.Because = fmt.Sprintf("it requests %s, and the most that is free on %s is %s", wanted, nodes, amount(e.Detail, e.Free))

@@ -10,6 +10,7 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/plan"
 )
 
 // Fate is what becomes of a workload's pods on lost nodes, if nobody acts. It recovers only if all of them come back.
@@ -103,23 +104,24 @@ func (f *forecast) tiedDown(d displaced) Fate {
 			return Fate{Outlook: event.Stuck, Constraint: Constraint{Cause: causes.ZoneHasNoNode}, Volume: v}
 		}
 	}
-	if p := d.placement; len(p.NodeSelector) > 0 || p.Affinity != nil {
-		var zones []string
-		if HasZoneConstraint(p) {
-			zones = d.podZones(nil)
-		}
-		if f.selected(p).within(f.closed) && (!f.MayAddNodes || lost(zones) || len(NodesNamedBy(p)) > 0) {
-			fate := Fate{Outlook: event.Stuck, Constraint: Constraint{Cause: causes.NodeSelectorMismatch, Detail: SpellSelection(p)}}
-			if !f.selected(withoutZones(p)).within(f.closed) {
-				fate.Zones = zones
-			}
-			if p.Affinity != nil && !f.withLabels(p.NodeSelector).within(f.closed) {
-				fate.Cause = causes.NodeAffinityMismatch
-			}
-			return fate
-		}
+	if len(d.selectors) == 0 || !d.selection.within(f.closed) {
+		return Fate{}
 	}
-	return Fate{}
+	p, zones := d.placement, []string(nil)
+	if HasZoneConstraint(p) {
+		zones = d.podZones(nil)
+	}
+	if f.MayAddNodes && !lost(zones) && len(NodesNamedBy(p)) == 0 {
+		return Fate{}
+	}
+	fate := Fate{Outlook: event.Stuck, Constraint: Constraint{Cause: causes.NodeSelectorMismatch, Detail: SpellSelection(p)}}
+	if !d.pinnedTo(plan.AnyZone).selection.within(f.closed) {
+		fate.Zones = zones
+	}
+	if p.Affinity != nil && !f.withLabels(p.NodeSelector).within(f.closed) {
+		fate.Cause = causes.NodeAffinityMismatch
+	}
+	return fate
 }
 
 // placementFate is what the trials say.
@@ -132,7 +134,7 @@ func (f *forecast) placementFate(w *prospects) Fate {
 	for _, after := range f.aftermaths {
 		if s := f.alone(w, after); s.blocker != nil {
 			if blocked++; blocked == 1 {
-				first = s
+				first = *s
 			}
 		}
 	}
@@ -178,7 +180,7 @@ func (f *forecast) mayPreempt(d displaced) bool {
 			f.lowest[pod.node] = min(f.lowest[pod.node], pod.Priority)
 		}
 	}
-	for i := range survivors(d.reach, d.closed, d.selectors, d.resourceFilters(true)).all() {
+	for i := range survivors(d.reach.and(d.selection), d.closed, d.resourceFilters(true)).all() {
 		if f.lowest[i] < d.pod.Priority {
 			return true
 		}

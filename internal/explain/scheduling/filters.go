@@ -47,8 +47,8 @@ type profile struct {
 	barriers  []barrier
 	// spread has a filter for each of the placement's rules.
 	closed, selectors, devices, affinity, conflicts, spread, resources []filter
-	// open is the nodes that pass them all.
-	open nodeSet
+	// selection is the nodes that pass the selectors, and open those that pass every filter.
+	selection, open nodeSet
 	// offers, pins and explanations are filled when first asked for.
 	offers       []Zone
 	pins         memo[string, *profile]
@@ -79,12 +79,13 @@ func (c *Cluster) profileOf(pod *kinds.Pod, placement *kinds.Placement) *profile
 
 // with is the same pod in a trial, or under other selectors.
 func (p *profile) with(c *Cluster, placement *kinds.Placement) *profile {
-	q := &profile{Cluster: c, pod: p.pod, placement: placement, barriers: p.barriers, closed: p.closed, devices: p.devices, selectors: p.selectors}
+	q := &profile{Cluster: c, pod: p.pod, placement: placement, barriers: p.barriers, closed: p.closed, devices: p.devices, selectors: p.selectors, selection: p.selection}
 	if placement != p.placement {
 		q.selectors = q.selectorFilters()
+		q.selection = survivors(c.all, q.selectors)
 	}
 	q.affinity, q.conflicts, q.spread, q.resources = q.affinityFilters(), q.conflictFilters(), q.spreadFilters(), q.resourceFilters(false)
-	q.open = survivors(c.all, q.closed, q.selectors, q.resources, q.affinity, q.conflicts, q.spread)
+	q.open = survivors(q.selection, q.resources, q.closed, q.affinity, q.conflicts, q.spread)
 	return q
 }
 
@@ -211,7 +212,7 @@ func (p *profile) spreadFilters() (filters []filter) {
 	c, rules := p.Cluster, p.placement.Spread
 	for i := range rules {
 		rule := &rules[i]
-		s := c.skewOf(p.pod.Namespace, p.pod.Labels, p.placement, *rule)
+		s := p.skewOf(*rule)
 		filters = append(filters, filter{s.refused, func(stopped nodeSet) Constraint {
 			return Constraint{Cause: causes.TopologySpreadUnmet, Detail: spellSelector(rule.LabelSelector), TopologyKey: rule.TopologyKey, Spread: SpreadFigures{
 				MaxSkew: int(rule.MaxSkew), MinDomains: int(ptr.Deref(rule.MinDomains, 0)), Domains: s.domains, Fewest: s.fewest, Most: s.most,

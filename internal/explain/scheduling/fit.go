@@ -141,7 +141,7 @@ func (p candidate) outcome(excluded bool) (_ Outcome, bySpread bool) {
 		}
 		return NotTheVolumes, false
 	case usable.meets(p.reach):
-		return PinnedToWrongZone, usable.and(p.reach).meets(p.selected(p.placement))
+		return PinnedToWrongZone, usable.and(p.reach).meets(p.selection)
 	case !usable.empty() || p.reach.empty() || excluded:
 		return NoNodeInVolumeZone, false
 	}

@@ -89,3 +89,25 @@ func TestLocalDiskTakesTheZoneOfItsNode(t *testing.T) {
 		t.Errorf("got nodes %v in zones %v", v.Nodes, v.Zones)
 	}
 }
+
+func TestReplicasShareOnlyWhatTheyHaveInCommon(t *testing.T) {
+	replica := pod(nil).on(node("a1"), bareNode("a2", zoneKey, "a"), node("b1", cordoned))
+	for _, c := range []struct {
+		placement *kinds.Placement
+		mount     Mount
+		want      Outcome
+		usableInA int
+	}{
+		{nil, disk("x", ebsKey, "a"), Fits, 1},
+		{nil, disk("y", zoneKey, "a"), Fits, 2},
+		{nil, disk("z", zoneKey, "b"), NoNodeInVolumeZone, 2},
+		{&kinds.Placement{Tolerations: []corev1.Toleration{{Operator: corev1.TolerationOpExists}}}, disk("z", zoneKey, "b"), Fits, 2},
+		{&kinds.Placement{Affinity: anyOf(kinds.NodeNamed("a1"))}, disk("y", zoneKey, "a"), Fits, 1},
+		{&kinds.Placement{Affinity: anyOf(kinds.NodeNamed("b1"))}, disk("y", zoneKey, "a"), NotTheVolumes, 0},
+	} {
+		replica.Placement, replica.Mounts = c.placement, []Mount{c.mount}
+		if got := Evaluate(replica); got.Outcome != c.want || got.Zone("a").Usable != c.usableInA {
+			t.Errorf("claim %s under %v: got %s with %d usable in zone a", c.mount.Name, c.placement, got.Outcome, got.Zone("a").Usable)
+		}
+	}
+}

@@ -18,6 +18,8 @@ type Outage struct {
 	Drain bool
 	// MayAddNodes is set when something may add nodes, and RoomUnseen when some namespaces' pods cannot be seen.
 	MayAddNodes, RoomUnseen bool
+	// OnlyOutlook is for a caller that reads no more of each Fate.
+	OnlyOutlook bool
 }
 
 // displaced is a pod whose replacement needs a node.
@@ -56,7 +58,7 @@ type prospects struct {
 	contested bool
 	// blocker is what stopped it in some trial.
 	blocker *Explanation
-	alone   memo[aftermath, solo]
+	alone   [drained + 1]*solo
 }
 
 // solo is how a workload fares when its pods are placed before all others.
@@ -191,7 +193,7 @@ func (f *forecast) blame(trial *Cluster, left, seated []displaced, placed []int)
 		w := &f.workloads[d.workload]
 		if alone := f.alone(w, trial.trial.aftermath); alone.placed > placed[d.workload] {
 			if wanted = wanted.or(alone.wanted); w.blocker == nil {
-				w.blocker = d.in(trial).explain(f.all.without(f.closed))
+				w.blocker = f.blockerOf(d, trial)
 			}
 		}
 	}
@@ -199,27 +201,40 @@ func (f *forecast) blame(trial *Cluster, left, seated []displaced, placed []int)
 		w := &f.workloads[d.workload]
 		if !w.contested && wanted.has(trial.placed[i].node) && d.in(trial).takers().empty() {
 			if w.contested = true; w.blocker == nil {
-				w.blocker = d.in(trial).explain(f.all.without(f.closed))
+				w.blocker = f.blockerOf(d, trial)
 			}
 		}
 	}
 	return !wanted.empty()
 }
 
-func (f *forecast) alone(w *prospects, after aftermath) solo {
-	return w.alone.get(after, func() solo {
-		trial, s := f.newTrial(f.closed, after), solo{wanted: f.none}
-		defer trial.endTrial()
-		for _, d := range w.replaced {
-			if takers := d.in(trial).takers(); !takers.empty() {
-				trial.add(d.pod, strategies[0].choose(trial, takers, f.random))
-				s.placed, s.wanted = s.placed+1, s.wanted.or(takers)
-			} else if s.blocker == nil {
-				s.blocker, s.blocked = d.in(trial).explain(f.all.without(f.closed)), d
-			}
+// undescribed stands for a blocker that nobody will read.
+var undescribed = &Explanation{}
+
+func (f *forecast) blockerOf(d displaced, trial *Cluster) *Explanation {
+	// Whether an autoscaler can help after the loss of a zone depends on the blocker.
+	if f.OnlyOutlook && (!f.MayAddNodes || len(f.Zones) == 0) {
+		return undescribed
+	}
+	return d.in(trial).explain(f.all.without(f.closed))
+}
+
+func (f *forecast) alone(w *prospects, after aftermath) *solo {
+	if w.alone[after] != nil {
+		return w.alone[after]
+	}
+	trial, s := f.newTrial(f.closed, after), &solo{wanted: f.none}
+	defer trial.endTrial()
+	for _, d := range w.replaced {
+		if takers := d.in(trial).takers(); !takers.empty() {
+			trial.add(d.pod, strategies[0].choose(trial, takers, f.random))
+			s.placed, s.wanted = s.placed+1, s.wanted.or(takers)
+		} else if s.blocker == nil {
+			s.blocker, s.blocked = f.blockerOf(d, trial), d
 		}
-		return s
-	})
+	}
+	w.alone[after] = s
+	return s
 }
 
 // Crowded reports whether the pods on the nodes that are not Ready need most of the room that the others have left.

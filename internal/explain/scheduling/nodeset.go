@@ -25,6 +25,8 @@ func (s nodeSet) and(o nodeSet) nodeSet {
 		return s
 	case o.within(s):
 		return o
+	case !s.meets(o):
+		return s.without(s)
 	}
 	return s.combine(o, func(a, b uint64) uint64 { return a & b })
 }

@@ -146,11 +146,6 @@ func (c *Cluster) withLabels(selector map[string]string) nodeSet {
 	return set
 }
 
-// selected gives the nodes that a pod's nodeSelector and node affinity allow.
-func (c *Cluster) selected(p *kinds.Placement) nodeSet {
-	return c.withLabels(p.NodeSelector).and(c.matching(p.Affinity, true))
-}
-
 // Selects matches packed labels. The library's selectors validate every key first, which costs more than all else here.
 func Selects(selector *metav1.LabelSelector, labels kinds.Labels) bool {
 	if selector == nil {

@@ -24,19 +24,20 @@ type skewKey struct {
 	matchesSelf           bool
 }
 
-func (c *Cluster) skewOf(namespace string, labels kinds.Labels, p *kinds.Placement, constraint corev1.TopologySpreadConstraint) skew {
+func (p *profile) skewOf(constraint corev1.TopologySpreadConstraint) skew {
+	c, namespace, labels := p.Cluster, p.pod.Namespace, p.pod.Labels
 	counted, honoursTaints := c.all, ptr.Deref(constraint.NodeTaintsPolicy, corev1.NodeInclusionPolicyIgnore) == corev1.NodeInclusionPolicyHonor
 	if c.trial != nil && (c.trial.aftermath == deleted || honoursTaints) {
 		counted = counted.without(c.trial.closed)
 	}
-	for _, other := range p.Spread {
+	for _, other := range p.placement.Spread {
 		counted = counted.and(c.label(other.TopologyKey).nodes)
 	}
 	if ptr.Deref(constraint.NodeAffinityPolicy, corev1.NodeInclusionPolicyHonor) == corev1.NodeInclusionPolicyHonor {
-		counted = counted.and(c.selected(p))
+		counted = counted.and(p.selection)
 	}
 	if honoursTaints {
-		counted = counted.and(c.tolerated(p.Tolerations))
+		counted = counted.and(c.tolerated(p.placement.Tolerations))
 	}
 	constraint.LabelSelector = spreadSelector(constraint, labels)
 	key := skewKey{namespace, encode(&constraint), counted.key(), Selects(constraint.LabelSelector, labels)}

@@ -104,14 +104,12 @@ func (k *claimCase) justCreated(noun string, object *kinds.Meta) bool {
 	return !k.Passed(k.Local(object.Created).Add(wait)) && k.Settles(settlingWatch, wait, noun+" "+object.String()+" was only just created")
 }
 
-// quoted gives the evidence of those Events that there are.
-func quoted(events ...*kinds.CoreEvent) (evidence []string) {
-	for _, e := range events {
-		if e != nil {
-			evidence = append(evidence, quote.Event(e))
-		}
+// quoted gives the evidence of an Event, if there is one.
+func quoted(e *kinds.CoreEvent) []string {
+	if e == nil {
+		return nil
 	}
-	return evidence
+	return []string{quote.Event(e)}
 }
 
 // size is a number of bytes as a manifest would have it.

@@ -91,7 +91,7 @@ func (k *claimCase) unbound() rule.Text {
 	case k.claim.Phase == "":
 		state = "The claim itself cannot be seen."
 	}
-	return rule.Text{Summary: fmt.Sprintf("Claim %s is Pending", k.key), Check: describeClaim(k.Judgement, k.key), Evidence: []string{state}}
+	return rule.Text{Summary: "Claim " + k.key.String() + " is Pending", Check: describeClaim(k.Judgement, k.key), Evidence: []string{state}}
 }
 
 func (k *claimCase) latestEvent(filter rule.EventFilter, wanted func(*kinds.CoreEvent) bool) *kinds.CoreEvent {

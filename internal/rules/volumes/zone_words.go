@@ -108,10 +108,10 @@ func (c *zoneConflict) wordSplit() rule.Text {
 
 func (c *zoneConflict) wordWrongPin() rule.Text {
 	pod, result, volume := c.pod, c.result, blamed(c.result)
-	t := rule.Text{Brief: fmt.Sprintf("pinned to %s, volume in %s", words.List(result.PodZones), words.List(result.VolumeZones)),
-		Summary:  fmt.Sprintf("Pod %s may run only in %s, but its %s.", pod.Key, zonesPhrase(result.PodZones), isIn(volume, where(volume))),
+	t := rule.Text{Brief: "pinned to " + words.List(result.PodZones) + ", volume in " + words.List(result.VolumeZones),
+		Summary:  "Pod " + pod.String() + " may run only in " + zonesPhrase(result.PodZones) + ", but its " + isIn(volume, where(volume)) + ".",
 		Inferred: []string{"The pod's own zone constraint is what keeps it from its volume."},
-		Advice:   fmt.Sprintf("Pin the workload to %s, in place of its present constraint.", zonesPhrase(result.VolumeZones))}
+		Advice:   "Pin the workload to " + zonesPhrase(result.VolumeZones) + ", in place of its present constraint."}
 	if !result.Excluded && len(result.VolumeZones) > 0 {
 		t.Brief = "zone label does not match"
 		t.Summary = fmt.Sprintf("Pod %s cannot run: its %s, and the nodes there do not have the zone label that the pod selects.", pod.Key, isIn(volume, where(volume)))
