@@ -125,7 +125,20 @@ type repellers struct {
 }
 
 // repelling gives the terms of placed pods that keep pod away.
-func (c *Cluster) repelling(pod *kinds.Pod) (found []*repeller) {
+func (c *Cluster) repelling(pod *kinds.Pod) []*repeller {
+	found := c.repellingHere(pod)
+	if c.trial != nil {
+		for _, r := range c.trial.before.repelling(pod) {
+			pods := c.trial.remaining(r.pods)
+			found = append(found, &repeller{r.podTerm, r.key, pods, c.beside(pods, r.TopologyKey)})
+		}
+	}
+	slices.SortFunc(found, func(a, b *repeller) int { return cmp.Compare(a.key, b.key) })
+	return found
+}
+
+// repellingHere leaves out, in a trial, the pods that were there before it.
+func (c *Cluster) repellingHere(pod *kinds.Pod) (found []*repeller) {
 	if c.repellers == nil {
 		c.repellers = &repellers{byAnchor: map[pair][]*repeller{}}
 		for _, pod := range c.placed {
@@ -146,13 +159,6 @@ func (c *Cluster) repelling(pod *kinds.Pod) (found []*repeller) {
 	for key, value := range pod.Labels.All() {
 		consider(pair{key, value})
 	}
-	if c.trial != nil {
-		for _, r := range c.trial.before.repelling(pod) {
-			pods := c.trial.remaining(r.pods)
-			found = append(found, &repeller{r.podTerm, r.key, pods, c.beside(pods, r.TopologyKey)})
-		}
-	}
-	slices.SortFunc(found, func(a, b *repeller) int { return cmp.Compare(a.key, b.key) })
 	return found
 }
 

@@ -37,6 +37,18 @@ func (d displaced) in(trial *Cluster) candidate {
 	return d.candidate
 }
 
+// takersIn builds no filters for a pod from which the others can take only room, as most are.
+func (d displaced) takersIn(trial *Cluster) nodeSet {
+	if d.mindsOtherPods() || len(trial.repellingHere(d.pod)) > 0 || slices.ContainsFunc(d.pod.Declared, func(p kinds.ContainerPort) bool { return p.HostPort != 0 }) {
+		return d.in(trial).takers()
+	}
+	takers := d.takers()
+	for q := range demandsOf(d.pod.Shape) {
+		takers = takers.without(trial.short(demand{q, false}))
+	}
+	return takers
+}
+
 // forecast gathers what the trials of one outage show.
 type forecast struct {
 	*Cluster
@@ -164,7 +176,7 @@ func (f *forecast) try(s strategy, after aftermath) (tight bool) {
 	for waiting, progress := s.order(f.pods, f.random), true; progress; {
 		before := len(seated)
 		waiting = slices.DeleteFunc(waiting, func(d displaced) bool {
-			takers := d.in(trial).takers()
+			takers := d.takersIn(trial)
 			if takers.empty() {
 				return false
 			}
@@ -199,7 +211,7 @@ func (f *forecast) blame(trial *Cluster, left, seated []displaced, placed []int)
 	}
 	for i, d := range seated {
 		w := &f.workloads[d.workload]
-		if !w.contested && wanted.has(trial.placed[i].node) && d.in(trial).takers().empty() {
+		if !w.contested && wanted.has(trial.placed[i].node) && d.takersIn(trial).empty() {
 			if w.contested = true; w.blocker == nil {
 				w.blocker = f.blockerOf(d, trial)
 			}
@@ -226,7 +238,7 @@ func (f *forecast) alone(w *prospects, after aftermath) *solo {
 	trial, s := f.newTrial(f.closed, after), &solo{wanted: f.none}
 	defer trial.endTrial()
 	for _, d := range w.replaced {
-		if takers := d.in(trial).takers(); !takers.empty() {
+		if takers := d.takersIn(trial); !takers.empty() {
 			trial.add(d.pod, strategies[0].choose(trial, takers, f.random))
 			s.placed, s.wanted = s.placed+1, s.wanted.or(takers)
 		} else if s.blocker == nil {
