@@ -121,7 +121,7 @@ func TestAgesTickOnlyForSomebodyAtTheKeys(t *testing.T) {
 
 func rolledOut(context string) *event.Finding {
 	f := badRollout(context)
-	f.Actions, f.Rollback = []string{event.Rollback}, event.Revision{Object: ref("Deployment", "shop/checkout"), Number: 4}
+	f.Actions, f.Rollback = []string{event.Rollback}, &event.Revision{Object: ref("Deployment", "shop/checkout"), Number: 4}
 	return f
 }
 

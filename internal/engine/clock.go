@@ -1,7 +1,9 @@
 package engine
 
 import (
-	"slices"
+	"hash/maphash"
+	"math/rand/v2"
+
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
@@ -43,30 +45,50 @@ func (c *Cluster) Local(t kinds.Time) time.Time {
 func (c *Cluster) ClockOffset() time.Duration { return c.connection.ClockOffset }
 
 // Stopwatch names a time that a rule remembers from one run to the next, for as long as it keeps asking.
-type Stopwatch struct {
-	identity *byte
-	of       string
-}
+type Stopwatch struct{ identity uint64 }
 
 // NewStopwatch declares one that equals no other.
-func NewStopwatch() Stopwatch { return Stopwatch{identity: new(byte)} }
+func NewStopwatch() Stopwatch { return Stopwatch{rand.Uint64()} }
 
 // Of gives a separate stopwatch for each name.
-func (s Stopwatch) Of(name string) Stopwatch { return Stopwatch{s.identity, name} }
+func (s Stopwatch) Of(name string) Stopwatch {
+	return Stopwatch{s.identity + maphash.String(keySeed, name)}
+}
+
+type running struct {
+	Stopwatch
+	started time.Time
+}
+
+// stopwatches are those of one record.
+type stopwatches []running
+
+func (all stopwatches) started(s Stopwatch) (at time.Time, found bool) {
+	for _, watch := range all {
+		if watch.Stopwatch == s {
+			return watch.started, true
+		}
+	}
+	return at, false
+}
+
+// start does nothing to one that is running.
+func (all *stopwatches) start(s Stopwatch, at time.Time) {
+	if _, found := all.started(s); !found {
+		*all = append(*all, running{s, at})
+	}
+}
 
 // FirstSeen is when the rule first asked, in an unbroken row of runs.
 func (j *Judgement) FirstSeen(s Stopwatch) time.Time { return j.Remembered(s, j.Now()) }
 
 // Remembered is the time that the rule first gave, in an unbroken row of runs.
 func (j *Judgement) Remembered(s Stopwatch, at time.Time) time.Time {
-	watch := running{s, at}
-	if at := slices.IndexFunc(j.before.stopwatches, func(w running) bool { return w.Stopwatch == s }); at >= 0 {
-		watch = j.before.stopwatches[at]
+	if started, found := j.before.stopwatches.started(s); found {
+		at = started
 	}
-	if !slices.Contains(j.after.stopwatches, watch) {
-		j.after.stopwatches = append(j.after.stopwatches, watch)
-	}
-	return watch.started
+	j.after.stopwatches.start(s, at)
+	return at
 }
 
 // Watching reports whether changes to these resources have been seen as they happen, for long enough that a new state is news.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"time"
 
@@ -72,12 +73,15 @@ func Lookup[T kinds.Object](j *Judgement, r kinds.Resource, key kinds.Key) (T, P
 	if !j.Sees(key.Namespace, r) || !j.Known(r, key.Namespace) {
 		return none, Unknown
 	}
-	// Once confirmed, an absence stands until the object arrives.
-	absence := Basis{r, key}
-	if !slices.Contains(j.before.absences, absence) && !j.UpToDate(r, key) {
-		return none, Unknown
+	// Once confirmed, an absence stands for as long as the watch does.
+	absence := Stopwatch{maphash.Comparable(keySeed, Basis{r, key})}
+	confirmed, found := j.before.stopwatches.started(absence)
+	if !found || confirmed.Before(j.WatchedSince(r)) {
+		if confirmed = j.Now(); !j.UpToDate(r, key) {
+			return none, Unknown
+		}
 	}
-	j.after.absences = append(j.after.absences, absence)
+	j.after.stopwatches.start(absence, confirmed)
 	return none, Absent
 }
 

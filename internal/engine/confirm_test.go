@@ -54,3 +54,23 @@ func TestFindingsStayWhileANeedIsLost(t *testing.T) {
 	r.pass(0)
 	r.want("a", "")
 }
+
+func TestAnAbsenceIsConfirmedOnceForEachConnection(t *testing.T) {
+	r := newRig(t, []*Rule{toyRule(func(j *Judgement, pod *kinds.Pod) {
+		if _, presence := Lookup[*kinds.Node](j, kinds.Nodes, Named(pod.Node)); presence == Absent {
+			j.Report(on(pod, event.Critical), Text{})
+		}
+	})}, "web")
+	r.pass(time.Minute)
+	r.putPod("web")
+	if r.pass(time.Minute); r.reads != 1 {
+		t.Fatalf("%d reads while the watch stood, want 1", r.reads)
+	}
+	r.setState("main", event.Stale)
+	r.pass(time.Second)
+	r.setState("main", event.Live)
+	r.pass(time.Minute)
+	if r.want("web", event.Critical); r.reads != 2 {
+		t.Errorf("%d reads after a reconnection, want 2", r.reads)
+	}
+}

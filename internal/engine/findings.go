@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"hash/maphash"
 	"iter"
 	"slices"
 
@@ -9,10 +10,12 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 )
 
-// objectName is an object without its UID, which not every rule knows.
-type objectName struct{ kind, namespace, name string }
+// objectName stands for an object without its UID, which not every rule knows. It is a hash, since each finding is filed under one.
+type objectName uint64
 
-func nameOf(ref event.Ref) objectName { return objectName{ref.Kind, ref.Namespace, ref.Name} }
+func nameOf(ref event.Ref) objectName {
+	return objectName(maphash.Comparable(keySeed, [...]string{ref.Kind, ref.Namespace, ref.Name}))
+}
 
 var objectsJudged Topic[objectName]
 

@@ -62,7 +62,8 @@ func findingID(f *event.Finding) string {
 
 // sameID reports whether two findings of one cluster have the same findingID.
 func sameID(a, b *event.Finding) bool {
-	return a.Reason == b.Reason && a.Object.Group == b.Object.Group && nameOf(a.Object) == nameOf(b.Object)
+	x, y := &a.Object, &b.Object
+	return a.Reason == b.Reason && x.Name == y.Name && x.Namespace == y.Namespace && x.Kind == y.Kind && x.Group == y.Group
 }
 
 // reconcile fills j.after.findings, and reports whether they differ from those before.

@@ -27,25 +27,18 @@ type record struct {
 type outcome struct {
 	findings    []*entry
 	follows     []followed
-	stopwatches []running
+	stopwatches stopwatches
 	fetches     []*fetch
 }
 
 // rarities are the rest of an outcome, which few records have.
 type rarities struct {
 	confirmations []*confirmation
-	// absences are the objects that the server confirmed to be missing.
-	absences []Basis
 	// toldBy is the subject whose findings stand for this one's, if any.
 	toldBy kinds.Key
 	// failed is a confirming read that could not be had.
 	failed *confirmation
 	doubt  string
-}
-
-type running struct {
-	Stopwatch
-	started time.Time
 }
 
 func (o *outcome) reset() {
@@ -55,7 +48,7 @@ func (o *outcome) reset() {
 }
 
 func (r *rarities) present() bool {
-	return len(r.confirmations)+len(r.absences) > 0 || r.doubt != "" || r.toldBy != Whole
+	return len(r.confirmations) > 0 || r.doubt != "" || r.toldBy != Whole
 }
 
 func (j *Judgement) needsRecord() bool {
@@ -73,7 +66,10 @@ func (j *Judgement) conclude() {
 		j.rule.Subjects.judged.Touch(c, j.key)
 	}
 	if j.holding {
-		after.stopwatches = keptStopwatches(j.before.stopwatches, after.stopwatches)
+		// A rule that could not tell keeps what it remembered.
+		for _, watch := range j.before.stopwatches {
+			after.stopwatches.start(watch.Stopwatch, watch.started)
+		}
 	}
 	r, needed := j.before, j.needsRecord()
 	if r == &noRecord {
@@ -117,14 +113,4 @@ func kept[T comparable](before, after []T) []T {
 		return before
 	}
 	return append([]T(nil), after...)
-}
-
-// keptStopwatches lets a rule that could not tell keep what it remembered.
-func keptStopwatches(before, after []running) []running {
-	for _, watch := range before {
-		if !slices.Contains(after, watch) {
-			after = append(after, watch)
-		}
-	}
-	return after
 }

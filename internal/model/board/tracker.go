@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"hash/maphash"
 	"maps"
 	"slices"
 	"strings"
@@ -29,9 +30,10 @@ type tracker struct {
 	// members holds each finding's latest membership, for a while after it has ended too.
 	members map[string]*member
 	// byID holds the groups that are open or may still resume, and groups those that are remembered as well.
-	byID    map[string]*group
-	groups  []*group
-	claims  map[placed][]*claim
+	byID   map[string]*group
+	groups []*group
+	// claims is keyed by the hash of a subject, which is a quarter of its size.
+	claims  map[uint64][]*claim
 	touched []*group
 	swept   time.Time
 	keepAll bool
@@ -72,7 +74,7 @@ func (b *Board) settle() {
 		return
 	}
 	if n := len(b.changed); len(b.groups) == 0 && len(b.members) == 0 {
-		b.members, b.byID, b.claims = make(map[string]*member, n), make(map[string]*group, n), make(map[placed][]*claim, n)
+		b.members, b.byID, b.claims = make(map[string]*member, n), make(map[string]*group, n), make(map[uint64][]*claim, n)
 	}
 	var open, gone []*event.Finding
 	for id, c := range b.changed {
@@ -166,7 +168,7 @@ func (b *Board) groupOfRoot(f *event.Finding, was *member) *group {
 		return was.group
 	}
 	for _, subject := range subjectsOf(f) {
-		for _, c := range b.claims[subject] {
+		for _, c := range b.claims[subject.hash()] {
 			if !c.expired(b.now) && f.Since.Sub(c.newest).Abs() <= spread {
 				return c.group.current()
 			}
@@ -193,14 +195,14 @@ func (m *member) parts(f *event.Finding, now time.Time) bool {
 
 func (b *Board) claim(m *member, f *event.Finding) {
 	for _, subject := range subjectsOf(f) {
-		claims := slices.DeleteFunc(b.claims[subject], func(c *claim) bool { return c.expired(b.now) })
+		claims := slices.DeleteFunc(b.claims[subject.hash()], func(c *claim) bool { return c.expired(b.now) })
 		at := slices.IndexFunc(claims, func(c *claim) bool { return c.group.current() == m.group })
 		if at < 0 {
 			at, claims = len(claims), append(claims, &claim{group: m.group})
 		}
 		c := claims[at]
 		c.holders, c.newest = c.holders+1, event.Later(c.newest, f.Since)
-		b.claims[subject], m.claims = claims, append(m.claims, c)
+		b.claims[subject.hash()], m.claims = claims, append(m.claims, c)
 	}
 }
 
@@ -233,7 +235,7 @@ func (b *Board) sweep() {
 	}
 	b.groups = slices.DeleteFunc(b.groups, func(g *group) bool { return g == nil })
 	maps.DeleteFunc(b.members, func(_ string, m *member) bool { return m.finding == nil && (m.forgotten || m.group.forgotten) })
-	maps.DeleteFunc(b.claims, func(_ placed, claims []*claim) bool {
+	maps.DeleteFunc(b.claims, func(_ uint64, claims []*claim) bool {
 		return !slices.ContainsFunc(claims, func(c *claim) bool { return !c.expired(b.now) })
 	})
 }
@@ -256,6 +258,10 @@ type placed struct {
 	context string
 	objectName
 }
+
+var placeSeed = maphash.MakeSeed()
+
+func (p placed) hash() uint64 { return maphash.Comparable(placeSeed, p) }
 
 func placeOf(f *event.Finding) placed { return placed{f.Context, nameOf(f)} }
 

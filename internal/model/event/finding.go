@@ -128,7 +128,7 @@ type Finding struct {
 	// OnlyHere says where the same workload serves, and what differs here.
 	OnlyHere string `json:"onlyHere,omitempty"`
 	// Rollback is where that action goes back to, if the finding offers it.
-	Rollback Revision `json:"rollback,omitzero"`
+	Rollback *Revision `json:"rollback,omitempty"`
 	// Zones are the zones of the node, or of the volumes.
 	Zones []string `json:"zones,omitempty"`
 	// ServedBy lists the other contexts that still serve an export.
@@ -209,9 +209,9 @@ func (f *Finding) Equal(g *Finding) bool {
 	return f.Summary == g.Summary && f.Brief == g.Brief && f.ID == g.ID && f.Pane == g.Pane && f.Reason == g.Reason && f.Cause == g.Cause &&
 		f.Severity == g.Severity && f.Context == g.Context && f.Object == g.Object && f.Since.Equal(g.Since) && f.Estimated == g.Estimated &&
 		f.Advice == g.Advice && f.Check == g.Check && f.Fix == g.Fix && f.CausedBy == g.CausedBy && f.Figures == g.Figures &&
-		f.SinceUnknown == g.SinceUnknown && f.Loss == g.Loss && f.Rollback == g.Rollback && f.OnlyHere == g.OnlyHere && f.Shared == g.Shared &&
+		f.SinceUnknown == g.SinceUnknown && f.Loss == g.Loss && f.OnlyHere == g.OnlyHere && f.Shared == g.Shared &&
 		f.Deadline.Equal(g.Deadline) && f.Count == g.Count && f.Ended.Equal(g.Ended) && f.ReplacedBy == g.ReplacedBy && f.Muted == g.Muted && f.Chronic == g.Chronic &&
 		slices.Equal(f.Evidence, g.Evidence) && slices.Equal(f.Inferred, g.Inferred) && slices.Equal(f.Actions, g.Actions) && slices.Equal(f.Related, g.Related) &&
 		slices.Equal(f.LogLines, g.LogLines) && slices.Equal(f.Changes, g.Changes) && slices.Equal(f.Zones, g.Zones) && slices.Equal(f.ServedBy, g.ServedBy) &&
-		f.Foundation == g.Foundation && (f.Comparison == g.Comparison || reflect.DeepEqual(f.Comparison, g.Comparison))
+		f.Foundation == g.Foundation && reflect.DeepEqual(f.Rollback, g.Rollback) && reflect.DeepEqual(f.Comparison, g.Comparison)
 }

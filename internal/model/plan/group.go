@@ -15,7 +15,7 @@ import (
 // RequestsFor returns a request for each open finding that offers an action, such as an incident's members.
 func RequestsFor(action string, findings ...*event.Finding) (requests []Request) {
 	for _, f := range findings {
-		if !f.Offers(action) || !f.Ended.IsZero() {
+		if !f.Offers(action) || !f.Ended.IsZero() || action == event.Rollback && f.Rollback == nil {
 			continue
 		}
 		request := Request{Action: action, Context: f.Context, Target: f.Object}
