@@ -88,6 +88,14 @@ func list(item decoder) decoder {
 	}
 }
 
+// texts is a list whose items are each read by item, and appended.
+func texts(to *[]string, item func(*string) decoder) decoder {
+	return list(func(node *yaml.Node) error {
+		*to = append(*to, "")
+		return item(&(*to)[len(*to)-1])(node)
+	})
+}
+
 func scalar(store decoder) decoder {
 	return func(node *yaml.Node) error {
 		if node.Kind != yaml.ScalarNode || node.Value == "" {

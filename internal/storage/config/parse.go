@@ -78,10 +78,10 @@ func (p *parser) file(top *yaml.Node) error {
 	err := fields(map[string]decoder{
 		"contexts":          p.contexts(&p.Contexts),
 		"exclude":           p.contexts(&p.Exclude),
-		"excludeNamespaces": list(p.excludedNamespace),
-		"groups":            named(&p.Groups, p.contexts),
+		"excludeNamespaces": texts(&p.ExcludeNamespaces, glob),
+		"groups":            p.named(&p.Groups),
 		"aliases":           entries(p.alias),
-		"clustersets":       named(&p.Clustersets, p.contexts),
+		"clustersets":       p.named(&p.Clustersets),
 		"protect":           p.contexts(&p.Protect),
 		"readOnly":          p.contexts(&p.ReadOnly),
 		"thresholds": fields(map[string]decoder{
@@ -117,11 +117,10 @@ func (p *parser) keys(node *yaml.Node) error {
 		if !slices.Contains(bindings, name.Value) {
 			return unknown(name, "binding", bindings)
 		}
-		p.Keys[name.Value] = []string{}
-		return list(scalar(func(key *yaml.Node) error {
-			p.Keys[name.Value] = append(p.Keys[name.Value], key.Value)
-			return nil
-		})).decode(value)
+		keys := []string{}
+		err := texts(&keys, text).decode(value)
+		p.Keys[name.Value] = keys
+		return err
 	})(node)
 	if err != nil {
 		return err
@@ -147,10 +146,11 @@ func (p *parser) contexts(to *[]string) decoder {
 	}))
 }
 
-func named(to *map[string][]string, value func(*[]string) decoder) decoder {
+// named reads lists of contexts, each under a name.
+func (p *parser) named(to *map[string][]string) decoder {
 	return entries(func(name, node *yaml.Node) error {
 		var items []string
-		if err := value(&items).decode(node); err != nil {
+		if err := p.contexts(&items).decode(node); err != nil {
 			return err
 		}
 		if len(items) == 0 {
@@ -184,13 +184,6 @@ func (p *parser) alias(name, node *yaml.Node) error {
 	return nil
 }
 
-func (p *parser) excludedNamespace(node *yaml.Node) error {
-	var pattern string
-	err := glob(&pattern)(node)
-	p.ExcludeNamespaces = append(p.ExcludeNamespaces, pattern)
-	return err
-}
-
 func (p *parser) mute(node *yaml.Node) error {
 	var m mutes.Mute
 	err := fields(map[string]decoder{
@@ -216,11 +209,8 @@ func (p *parser) acceptedGap(node *yaml.Node) error {
 	}
 	var contexts, resources []string
 	err := fields(map[string]decoder{
-		"contexts": p.contexts(&contexts),
-		"resources": list(func(item *yaml.Node) error {
-			resources = append(resources, item.Value)
-			return oneOf(new(string), "resource", known)(item)
-		}),
+		"contexts":  p.contexts(&contexts),
+		"resources": texts(&resources, func(to *string) decoder { return oneOf(to, "resource", known) }),
 	})(node)
 	if err == nil && len(resources) == 0 {
 		return mistakeAt(node, `an accepted gap needs "resources"`)

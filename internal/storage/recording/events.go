@@ -124,14 +124,13 @@ func (t *Timeline) recorded(after, until moment) iter.Seq[event.Event] {
 
 func (t *Timeline) eventsOf(from *track, after, until moment) iter.Seq[event.Event] {
 	return func(yield func(event.Event) bool) {
-		inParallel(eventFrames(from.during(after, until)), t.decoded.get, func(_ *frame, events []event.Event) bool {
+		for _, events := range inParallel(eventFrames(from.during(after, until)), t.decoded.get) {
 			for _, e := range within(events, after, until) {
 				if !yield(e) {
-					return false
+					return
 				}
 			}
-			return true
-		})
+		}
 	}
 }
 

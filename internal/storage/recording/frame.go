@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"io"
+	"iter"
 	"math"
 	"runtime"
 	"sync"
@@ -133,22 +134,24 @@ func (c *cache) get(f *frame) []event.Event {
 }
 
 // inParallel decodes frames on every core, a few ahead, and yields their events in order.
-func inParallel(frames []*frame, decode func(*frame) []event.Event, yield func(*frame, []event.Event) bool) {
-	ahead := 2 * min(runtime.GOMAXPROCS(0), 8)
-	var decoding []chan []event.Event
-	for i, f := range frames {
-		for len(decoding) < ahead && i+len(decoding) < len(frames) {
-			next, result := frames[i+len(decoding)], make(chan []event.Event, 1)
-			go func() {
-				defer crash.Guard()
-				result <- decode(next)
-			}()
-			decoding = append(decoding, result)
+func inParallel(frames []*frame, decode func(*frame) []event.Event) iter.Seq2[*frame, []event.Event] {
+	return func(yield func(*frame, []event.Event) bool) {
+		ahead := 2 * min(runtime.GOMAXPROCS(0), 8)
+		var decoding []chan []event.Event
+		for i, f := range frames {
+			for len(decoding) < ahead && i+len(decoding) < len(frames) {
+				next, result := frames[i+len(decoding)], make(chan []event.Event, 1)
+				go func() {
+					defer crash.Guard()
+					result <- decode(next)
+				}()
+				decoding = append(decoding, result)
+			}
+			if !yield(f, <-decoding[0]) {
+				return
+			}
+			decoding = decoding[1:]
 		}
-		if !yield(f, <-decoding[0]) {
-			return
-		}
-		decoding = decoding[1:]
 	}
 }
 

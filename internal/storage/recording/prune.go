@@ -64,8 +64,7 @@ func inspect(path string) (h header, idle bool) {
 		return h, false
 	}
 	defer f.Close()
-	h, _ = firstHeader(f)
-	return h, tryLock(f, exclusive)
+	return firstHeader(f), tryLock(f, exclusive)
 }
 
 // wroteHere is false for a file that the user named, and for a copy from elsewhere. A file from a

@@ -1,11 +1,10 @@
 package recording
 
 import (
-	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -88,17 +87,11 @@ func (r Relay) Follow(ctx context.Context, since time.Time, publish func(event.E
 }
 
 func (r Relay) read() []announcement {
-	const largest = 64 << 20
-	f, err := os.Open(string(r))
-	if err != nil {
-		return nil
-	}
-	defer f.Close()
+	text, _ := files.Read(string(r), 64<<20) // A relay that cannot be read announces nothing.
 	var actions []announcement
-	lines := bufio.NewScanner(io.LimitReader(f, largest))
-	for lines.Buffer(nil, maxLine); lines.Scan(); {
+	for line := range bytes.Lines(text) {
 		var e announcement
-		if json.Unmarshal(lines.Bytes(), &e) == nil && kindOf(e.Event) == Actions {
+		if json.Unmarshal(line, &e) == nil && kindOf(e.Event) == Actions {
 			actions = append(actions, e)
 		}
 	}

@@ -104,7 +104,9 @@ func (s *scanner) scanFrames() {
 			offset += size
 		} else {
 			if size > 0 {
-				s.readTorn(offset, size)
+				// A frame that was cut short still has whole lines.
+				s.readFrame(offset, size)
+				s.unindexed.partial = nil
 			}
 			if badFrom < 0 {
 				badFrom = offset

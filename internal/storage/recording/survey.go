@@ -67,7 +67,7 @@ func (s *surveyor) readTrack(t *track) {
 				t.stateChanges[context] = append(t.stateChanges[context], again)
 			}
 		}
-		inParallel(stretch.landmarkFrames(), func(f *frame) []event.Event { return f.decode(mayBeLandmark) }, func(f *frame, events []event.Event) bool {
+		for f, events := range inParallel(stretch.landmarkFrames(), func(f *frame) []event.Event { return f.decode(mayBeLandmark) }) {
 			for _, e := range events {
 				switch kindOf(e) {
 				case clusterStates:
@@ -79,10 +79,9 @@ func (s *surveyor) readTrack(t *track) {
 					}
 				}
 			}
-			return s.spent <= maxSurvey
-		})
-		if s.spent > maxSurvey {
-			return
+			if s.spent > maxSurvey {
+				return
+			}
 		}
 	}
 }

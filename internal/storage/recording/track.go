@@ -182,13 +182,12 @@ func (t *track) needed(at moment) []*frame {
 func (t *track) board(at moment, decoded *cache) *board.Board {
 	b, needed := board.New(), t.needed(at)
 	decoded.reserve(2 * len(needed))
-	inParallel(needed, decoded.get, func(f *frame, events []event.Event) bool {
+	for f, events := range inParallel(needed, decoded.get) {
 		if !f.isCheckpoint() {
 			events = within(events, -1, at)
 		}
 		b.Apply(events...)
-		return true
-	})
+	}
 	return b
 }
 

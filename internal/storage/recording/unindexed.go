@@ -52,17 +52,15 @@ func (l *unindexedReader) open(compressed io.Reader) (io.Reader, error) {
 	return l.decoder, l.decoder.Reset(compressed)
 }
 
-// firstHeader returns the header that a file begins with.
-func firstHeader(compressed io.Reader) (header, bool) {
+// firstHeader returns the header that a file begins with, or an empty one.
+func firstHeader(compressed io.Reader) (h header) {
 	var unindexed unindexedReader
 	defer unindexed.close()
-	text, err := unindexed.open(compressed)
-	if err != nil {
-		return header{}, false
+	if text, err := unindexed.open(compressed); err == nil {
+		first, _ := bufio.NewReader(text).ReadSlice('\n') // What is not a whole line does not parse.
+		h, _ = parseHeader(first)
 	}
-	first, _ := bufio.NewReader(text).ReadSlice('\n') // What is not a whole line does not parse.
-	h, err := parseHeader(first)
-	return h, err == nil || errors.As(err, &versionError{})
+	return h
 }
 
 // unindexedAt measures the zstd frame at offset. A frame that the end of the file cuts short has a size
@@ -138,12 +136,6 @@ func (s *scanner) readFrame(offset, size int64) {
 	if text, err := s.expand(offset, size); err == nil {
 		s.readLines(text)
 	}
-}
-
-// readTorn takes the whole lines of a frame that was cut short.
-func (s *scanner) readTorn(offset, size int64) {
-	s.readFrame(offset, size)
-	s.unindexed.partial = nil
 }
 
 func (s *scanner) readLines(text io.Reader) {
