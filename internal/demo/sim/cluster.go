@@ -51,7 +51,7 @@ func New(options Options) *Cluster {
 	c := &Cluster{options: options, tables: map[schema.GroupKind]*table{}}
 	c.faults.open = map[*exchange]context.CancelCauseFunc{}
 	for _, k := range builtinKinds {
-		c.tables[k.GroupKind()] = newTable(k, options.History)
+		c.tables[k.GroupKind()] = newTable(k)
 	}
 	c.Put(fixture.Namespace("default"), fixture.Namespace("kube-system"), fixture.Namespace("kube-node-lease"))
 	return c
@@ -79,7 +79,7 @@ func (c *Cluster) Install(resources ...kinds.Resource) {
 	defer c.mutex.Unlock()
 	for _, resource := range resources {
 		if k := kindOf(resource); c.tables[k.GroupKind()] == nil {
-			c.tables[k.GroupKind()] = newTable(k, c.options.History)
+			c.tables[k.GroupKind()] = newTable(k)
 		}
 	}
 }

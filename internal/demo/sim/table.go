@@ -49,15 +49,14 @@ type table struct {
 	paging map[uint64][]*record
 
 	// history holds every change after the version compacted.
-	history      []change
-	historyLimit int
-	compacted    uint64
+	history   []change
+	compacted uint64
 	// written is closed by the next write. It is nil while nobody waits.
 	written chan struct{}
 }
 
-func newTable(k *kind, historyLimit int) *table {
-	return &table{kind: k, records: map[key]*record{}, paging: map[uint64][]*record{}, historyLimit: historyLimit}
+func newTable(k *kind) *table {
+	return &table{kind: k, records: map[key]*record{}, paging: map[uint64][]*record{}}
 }
 
 func (t *table) shared(r *record) Object {
@@ -111,9 +110,8 @@ func (c *Cluster) commit(t *table, r *record, deleted bool) {
 	if r.version, t.records[r.key], t.sorted = c.version, r, nil; deleted {
 		delete(t.records, r.key)
 	}
-	if len(t.history) >= 2*t.historyLimit {
-		t.compacted = t.history[t.historyLimit-1].after.version
-		t.history = slices.Clone(t.history[t.historyLimit:])
+	if kept := c.options.History; len(t.history) >= 2*kept {
+		t.compacted, t.history = t.history[kept-1].after.version, slices.Clone(t.history[kept:])
 	}
 	t.history = append(t.history, change{before, r, deleted})
 	t.wake()

@@ -22,13 +22,12 @@ import (
 type Plane struct {
 	*sim.Cluster
 
-	// EndpointDelay holds back each write of an EndpointSlice, and EndpointInterval is the least
-	// time between two of them: a long one makes a backlog.
-	EndpointDelay, EndpointInterval time.Duration
+	// EndpointInterval is the least time between two writes of EndpointSlices: a long one makes a backlog.
+	EndpointInterval time.Duration
 
 	silent        map[string]bool
 	orphanedSince map[types.UID]time.Time
-	queue         []queuedService
+	queue         []types.UID
 	lastPublished time.Time
 	// serial numbers names and addresses.
 	serial int
@@ -78,11 +77,6 @@ func ownedBy(owner sim.Object, kind schema.GroupVersionKind) []metav1.OwnerRefer
 	return []metav1.OwnerReference{*metav1.NewControllerRef(owner, kind)}
 }
 
-type queuedService struct {
-	uid   types.UID
-	since time.Time
-}
-
 // publishEndpoints queues the Services whose slice is out of date, and writes them first come, first served.
 func (p *Plane) publishEndpoints() {
 	now, pods := p.Now(), sim.List(p.Cluster, &corev1.Pod{})
@@ -98,13 +92,13 @@ func (p *Plane) publishEndpoints() {
 			continue
 		}
 		outdated[service.UID] = want
-		if !slices.ContainsFunc(p.queue, func(q queuedService) bool { return q.uid == service.UID }) {
-			p.queue = append(p.queue, queuedService{service.UID, now})
+		if !slices.Contains(p.queue, service.UID) {
+			p.queue = append(p.queue, service.UID)
 		}
 	}
-	p.queue = slices.DeleteFunc(p.queue, func(q queuedService) bool { return outdated[q.uid] == nil })
-	for len(p.queue) > 0 && now.Sub(p.queue[0].since) >= p.EndpointDelay && now.Sub(p.lastPublished) >= p.EndpointInterval {
-		p.Put(outdated[p.queue[0].uid])
+	p.queue = slices.DeleteFunc(p.queue, func(service types.UID) bool { return outdated[service] == nil })
+	for len(p.queue) > 0 && now.Sub(p.lastPublished) >= p.EndpointInterval {
+		p.Put(outdated[p.queue[0]])
 		p.queue, p.lastPublished = p.queue[1:], now
 	}
 }

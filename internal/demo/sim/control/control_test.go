@@ -74,7 +74,7 @@ func TestARolloutKeepsItsCapacity(t *testing.T) {
 func TestEndpointsCanBeDelayed(t *testing.T) {
 	inCluster(t, func(t *testing.T, c cluster) {
 		c.run(1)
-		c.EndpointDelay = 10 * time.Second
+		c.EndpointInterval = 12 * time.Second
 		c.Put(fixture.Pod("shop", "web-1", "web", "node-a"))
 		c.expectAfter(t, 11, 0)
 		c.expectAfter(t, 1, 1)
