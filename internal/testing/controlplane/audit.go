@@ -16,19 +16,15 @@ rules:
 
 // Request is one request that the API server received.
 type Request struct {
-	Time      time.Time `json:"requestReceivedTimestamp"`
-	Verb      string    `json:"verb"`
-	URI       string    `json:"requestURI"`
-	UserAgent string    `json:"userAgent"`
-	User      struct {
+	Time time.Time `json:"requestReceivedTimestamp"`
+	Verb string    `json:"verb"`
+	URI  string    `json:"requestURI"`
+	User struct {
 		Name string `json:"username"`
 	} `json:"user"`
 	// Object is empty for paths such as /readyz.
 	Object struct {
-		Group     string `json:"apiGroup"`
-		Resource  string `json:"resource"`
-		Namespace string `json:"namespace"`
-		Name      string `json:"name"`
+		Resource string `json:"resource"`
 	} `json:"objectRef"`
 }
 
