@@ -28,17 +28,11 @@ type Terminal struct {
 // Start starts cmd in a terminal of this size, and copies all that it writes to transcript. The
 // caller waits for cmd, and then calls Close.
 func Start(cmd *exec.Cmd, width, height int, transcript io.Writer) (*Terminal, error) {
-	return StartOn(cmd, vt.NewEmulator(width, height), transcript)
-}
-
-// StartOn is Start on an emulator that the caller has set up, and from then on reaches through Inspect.
-func StartOn(cmd *exec.Cmd, emulator *vt.Emulator, transcript io.Writer) (*Terminal, error) {
-	width, height := emulator.Width(), emulator.Height()
 	keyboard, tty, err := pty.Open()
 	if err != nil {
 		return nil, err
 	}
-	t := &Terminal{keyboard: keyboard, tty: tty, emulator: emulator, drawn: make(chan struct{}, 1)}
+	t := &Terminal{keyboard: keyboard, tty: tty, emulator: vt.NewEmulator(width, height), drawn: make(chan struct{}, 1)}
 	t.copying.Go(func() { _, _ = io.Copy(io.MultiWriter(transcript, display{t}), keyboard) })
 	// The emulator answers the program's queries, such as for the background colour.
 	t.copying.Go(func() { _, _ = io.Copy(keyboard, t.emulator) })
@@ -79,15 +73,12 @@ func (d display) Write(p []byte) (int, error) {
 // Drawn receives a value when the screen may have changed since the last one. It is for one reader.
 func (t *Terminal) Drawn() <-chan struct{} { return t.drawn }
 
-// Inspect describes the screen, while the program cannot draw on it.
-func (t *Terminal) Inspect(describe func(*vt.Emulator) string) string {
+// Screen returns the text now shown.
+func (t *Terminal) Screen() string {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	return describe(t.emulator)
+	return t.emulator.String()
 }
-
-// Screen returns the text now shown.
-func (t *Terminal) Screen() string { return t.Inspect((*vt.Emulator).String) }
 
 // Press types keys, or text.
 func (t *Terminal) Press(keys string) error {

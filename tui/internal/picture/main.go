@@ -7,7 +7,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -17,13 +16,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/vt"
-
-	"github.com/kubectl-fleet/kubectl-fleet/internal/testing/pseudoterm"
+	"github.com/creack/pty"
 )
 
 const (
@@ -33,10 +33,11 @@ const (
 )
 
 type session struct {
-	*pseudoterm.Terminal
-
-	// running ends with the program.
-	running context.Context
+	terminal *os.File
+	mu       sync.Mutex
+	screen   *vt.Emulator
+	written  time.Time
+	ended    atomic.Bool
 }
 
 func main() {
@@ -54,92 +55,94 @@ func run(size string, light bool, args []string) error {
 	if split < 0 || split == len(args)-1 {
 		return errors.New("want STEP... -- PROGRAM [ARG...]")
 	}
-	width, height, err := parseSize(size)
+	window, err := parseSize(size)
 	if err != nil {
 		return err
 	}
-	screen := vt.NewEmulator(width, height)
+	s := &session{screen: vt.NewEmulator(int(window.Cols), int(window.Rows))}
 	ink, paper := "#d5dbeb", "#161925"
 	if light {
 		ink, paper = "#1f2433", "#fbfbfd"
 	}
-	screen.SetDefaultForegroundColor(lipgloss.Color(ink))
-	screen.SetDefaultBackgroundColor(lipgloss.Color(paper))
+	s.screen.SetDefaultForegroundColor(lipgloss.Color(ink))
+	s.screen.SetDefaultBackgroundColor(lipgloss.Color(paper))
 
 	program := exec.Command(args[split+1], args[split+2:]...)
 	program.Env = append(os.Environ(), "TERM=xterm-256color", "COLORTERM=truecolor", "LC_ALL=C.UTF-8", "NO_COLOR=", "TMUX=")
-	terminal, err := pseudoterm.StartOn(program, screen, io.Discard)
-	if err != nil {
+	if s.terminal, err = pty.StartWithSize(program, window); err != nil {
 		return err
 	}
-	defer terminal.Close()
-	running, ended := context.WithCancel(context.Background())
-	s := session{terminal, running}
-	var exit error
+	// Both copies end with the program.
+	go func() { _, _ = io.Copy(s.terminal, s.screen) }()
 	go func() {
-		defer ended()
-		exit = program.Wait()
+		_, _ = io.Copy(s, s.terminal)
+		s.ended.Store(true)
 	}()
 	for _, step := range args[:split] {
 		if err = s.take(step); err != nil {
 			break
 		}
 	}
-	_ = program.Process.Signal(syscall.SIGTERM) // It may have ended by itself.
-	<-running.Done()
-	return errors.Join(err, exit)
+	return errors.Join(err, program.Process.Signal(syscall.SIGTERM), program.Wait())
 }
 
-func parseSize(size string) (width, height int, err error) {
-	if _, err := fmt.Sscanf(size, "%dx%d", &width, &height); err != nil || min(width, height) < 1 {
-		return 0, 0, fmt.Errorf("%q is not a size such as 80x24", size)
+func parseSize(size string) (*pty.Winsize, error) {
+	var window pty.Winsize
+	if _, err := fmt.Sscanf(size, "%dx%d", &window.Cols, &window.Rows); err != nil {
+		return nil, fmt.Errorf("%q is not a size such as 80x24", size)
 	}
-	return width, height, nil
+	return &window, nil
 }
 
-func (s session) take(step string) error {
-	verb, value, _ := strings.Cut(step, "=")
-	if verb == "see" {
-		return s.await(value)
-	}
-	if err := s.await(""); err != nil {
-		return err
-	}
-	// The program gets this long to react, before its screen can count as still.
-	defer time.Sleep(settling)
-	switch verb {
+func (s *session) Write(output []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.written = time.Now()
+	return s.screen.Write(output)
+}
+
+func (s *session) take(step string) error {
+	switch verb, value, _ := strings.Cut(step, "="); verb {
+	case "see":
+		return s.once(value, func() error { return nil })
 	case "save":
-		return os.WriteFile(value, []byte(s.Inspect(drawSVG)), 0o644)
+		return s.once("", func() error { return os.WriteFile(value, []byte(drawSVG(s.screen)), 0o644) })
 	case "type":
 		typed, err := strconv.Unquote(`"` + value + `"`)
 		if err != nil {
 			return fmt.Errorf("%s: %w", step, err)
 		}
-		return s.Press(typed)
+		return s.once("", func() error {
+			s.written = time.Now().Add(settling)
+			_, err := s.terminal.WriteString(typed)
+			return err
+		})
 	case "size":
-		width, height, err := parseSize(value)
+		window, err := parseSize(value)
 		if err != nil {
 			return err
 		}
-		return s.Resize(width, height)
+		return s.once("", func() error {
+			s.written = time.Now().Add(settling)
+			s.screen.Resize(int(window.Cols), int(window.Rows))
+			return pty.Setsize(s.terminal, window)
+		})
 	}
 	return fmt.Errorf("unknown step %q", step)
 }
 
-// await returns as soon as a still screen shows wanted.
-func (s session) await(wanted string) error {
-	for deadline := time.Now().Add(stepTimeout); ; {
-		ended := s.running.Err() != nil
-		select {
-		case <-s.Drawn():
-			ended = false
-		case <-time.After(settling):
-			if strings.Contains(s.Screen(), wanted) {
-				return nil
-			}
+// once runs then as soon as a still screen shows wanted.
+func (s *session) once(wanted string, then func() error) error {
+	for deadline := time.Now().Add(stepTimeout); ; time.Sleep(10 * time.Millisecond) {
+		s.mu.Lock()
+		screen := s.screen.String()
+		if time.Since(s.written) > settling && strings.Contains(screen, wanted) {
+			defer s.mu.Unlock()
+			return then()
 		}
-		if ended || time.Now().After(deadline) {
-			return fmt.Errorf("the screen never came to rest showing %q:\n%s", wanted, strings.TrimSpace(s.Screen()))
+		s.mu.Unlock()
+		if s.ended.Load() || time.Now().After(deadline) {
+			return fmt.Errorf("the screen never came to rest showing %q:\n%s", wanted, strings.TrimSpace(screen))
 		}
 	}
 }
