@@ -1,6 +1,7 @@
 package pods
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -103,11 +104,9 @@ func failuresOf(events []*kinds.CoreEvent, c *kinds.Container, kind string, sinc
 // killer is the liveness or startup probe that ended a container's last run, or nil.
 func (q *podExplainer) killer(c *kinds.Container) *failingProbe {
 	events, since := q.events(), q.believedSince(c.Last.Started)
-	length, stated := c.Last.Length()
 	for _, kind := range []string{startup, liveness} {
 		spec, failures := specOf(c, kind), failuresOf(events, c, kind, since)
-		// A program that ends before the probe could have killed it has crashed, and fails its probes for that reason.
-		if spec != nil && stated && length < allowance(spec)-2*time.Second {
+		if spec != nil && endedBefore(c, spec) {
 			continue
 		}
 		killed := slices.ContainsFunc(events, func(e *kinds.CoreEvent) bool {
@@ -134,6 +133,26 @@ func (q *podExplainer) killer(c *kinds.Container) *failingProbe {
 		}
 	}
 	return nil
+}
+
+// endedBefore is true of a program that ended before the probe could have killed it. It has crashed, and fails its probes for that reason.
+func endedBefore(c *kinds.Container, p *kinds.Probe) bool {
+	length, stated := c.Last.Length()
+	return stated && length < allowance(p)-2*time.Second
+}
+
+// OnlyCrashes reports whether an unready pod is in a crash loop, and no probe of its spec can have a part in its trouble.
+func OnlyCrashes(pod *kinds.Pod) (crashes bool) {
+	for i := range pod.Trouble.Containers {
+		switch c := &pod.Trouble.Containers[i]; {
+		case c.Reason == "" && cmp.Or(c.Startup, c.Liveness, c.Readiness) == nil:
+		case c.Reason != "CrashLoopBackOff" || c.Startup != nil && !endedBefore(c, c.Startup) || c.Liveness != nil && !endedBefore(c, c.Liveness):
+			return false
+		default:
+			crashes = true
+		}
+	}
+	return crashes
 }
 
 // stoppedOnRequest is true of the exit codes that programs give when they are told to stop. Go's is 2.

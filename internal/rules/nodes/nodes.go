@@ -56,7 +56,7 @@ type visit struct {
 	// notice is the sign that it is leaving, and fault that of the first finding above info.
 	notice joins.Notice
 	fault  joins.Fault
-	// unreadyPods are those of a Ready node, without the terminating ones.
+	// unreadyPods are those that the index of that name has for a Ready node.
 	unreadyPods []*kinds.Pod
 	// alive is set when its kubelet says that it is not Ready, and so is still there to say it.
 	alive bool

@@ -48,10 +48,15 @@ func (v *visit) examineProbes() {
 // unanswering gives the node's probed pods, earliest first, if they have stopped answering for a cause that is the node's.
 // Those that were unready before are left out.
 func (v *visit) unanswering() []*kinds.Pod {
-	failing := v.unready(func(pod *kinds.Pod) bool { return !pod.Trouble.ContainersReady && probed(pod) })
-	if len(failing) < 2 {
+	fails := func(pod *kinds.Pod) bool { return pod.Trouble != nil && !pod.Trouble.ContainersReady && probed(pod) }
+	if len(v.unready(fails)) < 2 {
 		return nil
 	}
+	all := joins.PodsOn(v.Cluster, v.n)
+	if slices.ContainsFunc(all, func(pod *kinds.Pod) bool { return pod.Ready && probed(pod) }) {
+		return nil
+	}
+	failing := slices.DeleteFunc(all, func(pod *kinds.Pod) bool { return !fails(pod) })
 	slices.SortStableFunc(failing, func(a, b *kinds.Pod) int { return cmp.Compare(a.ReadySince, b.ReadySince) })
 	// A pod that never was Ready did not stop.
 	stopped := slices.DeleteFunc(slices.Clone(failing), func(pod *kinds.Pod) bool { return pod.ReadySince.Std().Sub(pod.Created.Std()) < health.OrdinaryStart })
@@ -69,7 +74,7 @@ func (v *visit) unanswering() []*kinds.Pod {
 }
 
 // nodeSilences tells a fault of the node from one of something that its pods all depend on. It needs two workloads that get no
-// answer through, and a timeout or a replica that works elsewhere. An answer, a probed pod that is Ready or a replica that fails with them clears the node.
+// answer through, and a timeout or a replica that works elsewhere. An answer, or a replica that fails with them, clears the node.
 func (v *visit) nodeSilences(stopped []*kinds.Pod) bool {
 	const mostRead = 3
 	var seen sets.Set[kinds.Key]
@@ -84,17 +89,11 @@ func (v *visit) nodeSilences(stopped []*kinds.Pod) bool {
 		if samples = append(samples, pod); pod.Owner.Name == "" {
 			continue
 		}
-		replicas := joins.WorkloadOf(v.Cluster, joins.WorkloadKey(pod.Namespace, pod.Workload()))
-		proved = proved || replicas.ReadyPods > 0
-		for other := range replicas.Troubled.All() {
-			if replicas.ReadyPods == 0 && other.Node != v.n.Name && !other.Ready && probed(other) {
-				return false
-			}
+		replicas := health.OfWorkload(v.Judgement, pod.Namespace, pod.Workload())
+		if replicas.Serving == 0 && slices.ContainsFunc(replicas.Unready, func(other *kinds.Pod) bool { return other.Node != v.n.Name && probed(other) }) {
+			return false
 		}
-	}
-	// This comes late, since it has the rule run again for every pod that comes or goes.
-	if slices.ContainsFunc(joins.PodsOn(v.Cluster, v.n), func(pod *kinds.Pod) bool { return pod.Ready && probed(pod) }) {
-		return false
+		proved = proved || replicas.Serving > 0
 	}
 	for i, pod := range samples {
 		switch pods.WhyItself(v.Judgement, pod, i < mostRead && v.mayRead()).Cause {

@@ -60,8 +60,9 @@ func (v *visit) examineUsability() {
 	v.examineReboot()
 }
 
+// unreadyPods leaves out the workloads that only crash, which are common and show no fault of their node.
 var unreadyPods = rule.NewIndex(func(pod *kinds.Pod) []string {
-	return joins.KeyIf(pod.Trouble != nil && pod.Node != "" && !pod.Deleting(), pod.Node)
+	return joins.KeyIf(pod.Trouble != nil && pod.Node != "" && !pod.Deleting() && (!pod.IsWork() || !pods.OnlyCrashes(pod)), pod.Node)
 }, kinds.Pods)
 
 // unready gives the wanted ones of unreadyPods, by name. It gives none once the node has a fault, which explains them.
