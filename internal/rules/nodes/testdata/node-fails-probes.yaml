@@ -40,3 +40,18 @@ variants:
 - about: A replica on another node has stopped too.
   objects: [{kind: Pod, metadata: {<<: *cartPod, name: cart-2}, spec: {<<: *probing, nodeName: n2}, status: *stopped}]
   expect: *ownFaults
+- about: Their liveness probes time out too, so the kubelet keeps killing them.
+  objects:
+  - kind: Pod
+    metadata: *webPod
+    spec: &killing {containers: [{name: main, readinessProbe: {httpGet: {path: /, port: 80}}, livenessProbe: {httpGet: {path: /, port: 80}, initialDelaySeconds: 60}}]}
+    status: &looping
+      containerStatuses:
+      - {name: main, restartCount: 4, state: {waiting: {reason: CrashLoopBackOff}}, lastState: {terminated: {reason: Error, exitCode: 143, startedAt: 150s ago, finishedAt: 20s ago}}}
+  - {kind: Pod, metadata: *cartPod, spec: *killing, status: *looping}
+  - {<<: *probe, count: 9, message: &timeout 'Liveness probe failed: Get "http://10.0.0.1:80/": context deadline exceeded'}
+  - {<<: *probe, count: 9, message: *timeout, metadata: {namespace: shop, name: e2}, involvedObject: {kind: Pod, namespace: shop, name: cart-1}}
+  expect:
+  - {reason: NodeFailsProbes, object: Node n1, severity: critical}
+  - {reason: NoReadyEndpoints, object: Service shop/web, severity: critical, causedBy: NodeFailsProbes}
+  - {<<: *cartDown, causedBy: NodeFailsProbes}
