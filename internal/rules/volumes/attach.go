@@ -93,10 +93,11 @@ func (k *claimCase) judgeDiskZone(s *setUp) bool {
 
 // judgeInlineDisk is for a pod that names a disk itself, so that nothing tells the scheduler its zone.
 func judgeInlineDisk(j *rule.Judgement, key kinds.Key) {
-	pod := rule.Get[*kinds.Pod](j.Cluster, kinds.Pods, key)
-	if pod == nil || !pod.InlineDisk || !isWaiting(pod) {
+	found := joins.InlineDiskPods.Get(j.Cluster, key)
+	if len(found) == 0 || !isWaiting(found[0]) {
 		return
 	}
+	pod := found[0]
 	if err := zoneError(j.Events(setUpEvents, &pod.Meta)); err != nil {
 		f := event.Finding{Reason: reasons.AttachZoneMismatch, Severity: event.Critical, Object: kinds.Pods.Ref(&pod.Meta), Related: podRefs(pod)[1:]}
 		text := misplaced(j, pod, "", err, &f)
