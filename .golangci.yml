@@ -166,6 +166,9 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+    staticcheck:
+      # The defaults, but for QF1008: service.Edited.At says more than service.At.
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1008]
     thelper:
       test: {begin: false}
       benchmark: {begin: false}

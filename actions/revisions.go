@@ -89,7 +89,7 @@ func (c *client) revisions(ctx context.Context, o *object) (*revisions, error) {
 	}
 	h.Revisions = rollout.Own(w, h.Revisions)
 	err = each(ctx, c, kinds.Pods, w.Namespace, selector, func(pod *corev1.Pod) {
-		if slim := converter.Pod(pod); isLive(pod) && slim.Workload() == (kinds.Owner{Kind: w.Kind, Name: w.Name}) {
+		if slim := converter.Pod(pod); isLive(pod) && slim.Workload() == w.AsOwner() {
 			h.Pods = append(h.Pods, slim)
 		}
 	})

@@ -9,8 +9,6 @@ import (
 const (
 	// SteadySpell is how long a finding must have been milder before its severity falls.
 	SteadySpell = 10 * time.Second
-	// What gets worse within oneOnset of its start is still beginning, and keeps its clock.
-	oneOnset = 5 * time.Minute
 	// A rule's timestamp that is older than longAgo cannot be the start of what we have just watched begin.
 	longAgo = time.Hour
 )
@@ -53,8 +51,8 @@ func (j *Judgement) date(f *event.Finding) {
 		f.Since = stirred
 	case f.Since.IsZero():
 		// With no record of its start, it is news only if every wait that began before we looked is over.
-		f.Since, f.SinceUnknown = now, j.Saved() || j.work.sweeping || now.Sub(j.WatchedSince(j.rule.Needs...)) <= longestWait
-	case sawBegin && stirred.Sub(f.Since) > longAgo && stirred.Sub(j.WatchedSince()) > time.Minute && !j.recurs && !j.rule.ReadsPeers && f.CausedBy == "":
+		f.Since, f.SinceUnknown = now, j.Saved() || j.work.sweeping || now.Sub(WatchedSince(j.Cluster, j.rule.Needs...)) <= longestWait
+	case sawBegin && stirred.Sub(f.Since) > longAgo && stirred.Sub(WatchedSince(j.Cluster)) > time.Minute && !j.recurs && !j.rule.ReadsPeers && f.CausedBy == "":
 		f.Since = stirred
 	}
 	f.Estimated = f.Estimated || f.SinceUnknown || j.Saved() || f.Since.Before(j.steadySince)
@@ -67,7 +65,7 @@ func (j *Judgement) redate(f, known *event.Finding, open *entry) {
 	if !open.worst.exceeds(was) {
 		open.worst, open.worstAt = was, now
 	}
-	onset := oneOnset
+	onset := event.OneOnset
 	if known.Severity == event.Info {
 		// The end of a grace period is no news of its own.
 		onset = longAgo

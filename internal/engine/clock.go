@@ -93,7 +93,7 @@ func (j *Judgement) Remembered(s Stopwatch, at time.Time) time.Time {
 
 // Watching reports whether changes to these resources have been seen as they happen, for long enough that a new state is news.
 func (c *Cluster) Watching(resources ...kinds.Resource) bool {
-	return !c.Saved() && c.engine.now.Sub(c.WatchedSince(resources...)) > LoadingWait
+	return !c.Saved() && c.engine.now.Sub(WatchedSince(c, resources...)) > LoadingWait
 }
 
 // SawBegin is for states that leave no timestamp, such as an edit. It returns when the state began if we were

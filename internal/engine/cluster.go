@@ -64,7 +64,7 @@ func (c *Cluster) Options() Options { return c.engine.options }
 func (c *Cluster) Saved() bool { return c.engine.options.Saved }
 
 // ReceivedAt is when the change that is being applied arrived, on our clock.
-func (c *Cluster) ReceivedAt() time.Time { return c.receivedAt }
+func ReceivedAt(c *Cluster) time.Time { return c.receivedAt }
 
 // Kubectl is a command for this context.
 func (c *Cluster) Kubectl(namespace string, args ...string) string {

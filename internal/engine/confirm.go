@@ -76,7 +76,7 @@ func Lookup[T kinds.Object](j *Judgement, r kinds.Resource, key kinds.Key) (T, P
 	// Once confirmed, an absence stands for as long as the watch does.
 	absence := Stopwatch{maphash.Comparable(keySeed, Basis{r, key})}
 	confirmed, found := j.before.stopwatches.started(absence)
-	if !found || confirmed.Before(j.WatchedSince(r)) {
+	if !found || confirmed.Before(WatchedSince(j.Cluster, r)) {
 		if confirmed = j.Now(); !j.UpToDate(r, key) {
 			return none, Unknown
 		}
@@ -126,7 +126,7 @@ func (j *Judgement) Confirmed(check kinds.Check) bool {
 	if j.Saved() {
 		return true
 	}
-	watched := j.WatchedSince(check.Resource)
+	watched := WatchedSince(j.Cluster, check.Resource)
 	read := j.confirmationOf(check)
 	trusted := (read == nil || read.confirmed) && j.trusts(check.Resource, watched)
 	switch {
@@ -164,7 +164,7 @@ func (j *Judgement) Confirmed(check kinds.Check) bool {
 // Backlogged reports whether a confirming read of a resource would have to wait its turn. A rule that is about
 // to need one, after costly work, can stop here: its findings are held, and it runs again when there is room.
 func (j *Judgement) Backlogged(r kinds.Resource) bool {
-	if !j.Now().Before(j.reads.wantedUntil) || len(j.before.confirmations) > 0 || j.trusts(r, j.WatchedSince(r)) ||
+	if !j.Now().Before(j.reads.wantedUntil) || len(j.before.confirmations) > 0 || j.trusts(r, WatchedSince(j.Cluster, r)) ||
 		j.reads.outstanding < ConfirmationBurst && j.reads.limiter.TokensAt(j.Now()) >= 1 {
 		return false
 	}

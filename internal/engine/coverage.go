@@ -211,7 +211,7 @@ func (c *Cluster) stillLoading() (kinds.Resource, bool) {
 }
 
 // WatchedSince is the earliest time from which changes to all these resources were seen as they happened.
-func (c *Cluster) WatchedSince(resources ...kinds.Resource) time.Time {
+func WatchedSince(c *Cluster, resources ...kinds.Resource) time.Time {
 	since := Later(c.steadySince, c.loadedAt)
 	for _, r := range resources {
 		since = Later(since, c.resources[r].listedAt)
@@ -220,15 +220,15 @@ func (c *Cluster) WatchedSince(resources ...kinds.Resource) time.Time {
 }
 
 // FirstList reports whether a resource has been listed once, with no break in the connection since we started.
-func (c *Cluster) FirstList(r kinds.Resource) bool {
+func FirstList(c *Cluster, r kinds.Resource) bool {
 	return c.steadySince.Equal(c.firstLive) && c.resources[r].lists == 1
 }
 
 // Settled reports whether every required resource has been listed, or has failed.
-func (c *Cluster) Settled() bool { return c.settled }
+func Settled(c *Cluster) bool { return c.settled }
 
 // SameAs names the context that watches this cluster in this one's place, if any.
-func (c *Cluster) SameAs() string { return c.connection.SameAs }
+func SameAs(c *Cluster) string { return c.connection.SameAs }
 
 // judgeable reports whether rules may run. While they may not, every finding stays as it is.
 func (c *Cluster) judgeable() bool {

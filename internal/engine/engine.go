@@ -135,7 +135,7 @@ func (e *Engine) drop(c *Cluster) {
 		for _, r := range records {
 			e.followers.set(r, nil)
 			c.setFetches(r, nil)
-			e.timers.set(&r.timer, time.Time{})
+			r.wakeAt(time.Time{})
 		}
 	}
 	e.timers.set(&c.state.timer, time.Time{})

@@ -46,7 +46,7 @@ func (j *Judgement) run(c *Cluster, place int, key kinds.Key) {
 	if j.before != &noRecord || len(j.reported)+len(j.holds) > 0 || j.needsRecord() {
 		j.conclude()
 		clear(j.reported)
-		j.after.outcome.reset()
+		j.after.reset()
 		j.after.rarities, j.reported, j.holds, j.wake = rarities{}, j.reported[:0], nil, time.Time{}
 	}
 }

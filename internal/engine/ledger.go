@@ -51,7 +51,7 @@ type move struct {
 type resolution struct {
 	id    string
 	at    time.Time
-	times int
+	times int32
 }
 
 func findingID(f *event.Finding) string {

@@ -20,7 +20,8 @@ type record struct {
 	// idle is set when that run only read. Otherwise stirred is when we watched it stop being so, if we did.
 	idle    bool
 	stirred time.Time
-	timer   ticket
+	// timer is nil unless it waits, which most findings do not.
+	timer *ticket
 }
 
 // outcome is the part of a record that each run makes anew.
@@ -58,6 +59,19 @@ func (j *Judgement) needsRecord() bool {
 
 func (r *record) wakeUp() { r.cluster.mark(r.subjects, r.key) }
 
+// wakeAt takes the zero time for never.
+func (r *record) wakeAt(at time.Time) {
+	if r.timer == nil && !at.IsZero() {
+		r.timer = &ticket{holder: r}
+	}
+	if r.timer != nil {
+		r.cluster.engine.timers.set(r.timer, at)
+	}
+	if at.IsZero() {
+		r.timer = nil
+	}
+}
+
 // conclude files the outcome of a run.
 func (j *Judgement) conclude() {
 	c, e, after := j.Cluster, j.engine, &j.after
@@ -77,7 +91,6 @@ func (j *Judgement) conclude() {
 			return
 		}
 		r = &record{cluster: c, subjects: j.rule.Subjects, key: j.key, rarities: noRecord.rarities}
-		r.timer.holder = r
 		if c.records[j.place] == nil {
 			c.records[j.place] = map[kinds.Key]*record{}
 		}
@@ -101,7 +114,7 @@ func (j *Judgement) conclude() {
 	e.runs++
 	r.ran, r.stirred = e.runs, stirred
 	r.idle = len(after.findings)+len(after.fetches) == 0 && after.doubt == "" && after.toldBy == Whole && j.wake.IsZero() && !j.holding
-	e.timers.set(&r.timer, j.wake)
+	r.wakeAt(j.wake)
 	if !needed {
 		delete(c.records[j.place], j.key)
 	}

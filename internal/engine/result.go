@@ -2,7 +2,7 @@ package engine
 
 import (
 	"iter"
-	"maps"
+	"unique"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 )
@@ -17,7 +17,15 @@ type Result[T comparable] struct {
 
 type results[T comparable] struct {
 	Memory
-	byKey map[kinds.Key]T
+	// byKey shares equal values, such as those of a zone's healthy nodes.
+	byKey map[kinds.Key]unique.Handle[T]
+}
+
+func (x *results[T]) of(key kinds.Key) (value T) {
+	if held, found := x.byKey[key]; found {
+		return held.Value()
+	}
+	return value
 }
 
 // NewResult declares one. A rule that reads it names, in Requires, a reason of the rule that gives it.
@@ -32,16 +40,16 @@ func (r *Result[T]) Tally(changed func(c *Cluster, key kinds.Key, old, current T
 func (r *Result[T]) Give(j *Judgement, value T) {
 	var none T
 	x := r.join.Of(j.Cluster)
-	old := x.byKey[j.key]
+	old := x.of(j.key)
 	switch {
 	case old == value:
 		return
 	case value == none:
 		delete(x.byKey, j.key)
 	case x.byKey == nil:
-		x.byKey = map[kinds.Key]T{j.key: value}
+		x.byKey = map[kinds.Key]unique.Handle[T]{j.key: unique.Make(value)}
 	default:
-		x.byKey[j.key] = value
+		x.byKey[j.key] = unique.Make(value)
 	}
 	Untracked(j.Cluster, func() {
 		for _, tally := range r.tallies {
@@ -55,16 +63,22 @@ func (r *Result[T]) Give(j *Judgement, value T) {
 }
 
 // Last is what the rule gave for its own subject when it last ran.
-func (r *Result[T]) Last(j *Judgement) T { return r.join.Of(j.Cluster).byKey[j.key] }
+func (r *Result[T]) Last(j *Judgement) T { return r.join.Of(j.Cluster).of(j.key) }
 
 // Of returns a subject's result.
 func (r *Result[T]) Of(c *Cluster, key kinds.Key) T {
 	r.changed.Read(c, key)
-	return r.join.Of(c).byKey[key]
+	return r.join.Of(c).of(key)
 }
 
 // All yields every result, in no order.
 func (r *Result[T]) All(c *Cluster) iter.Seq2[kinds.Key, T] {
 	r.changed.Read(c, Whole)
-	return maps.All(r.join.Of(c).byKey)
+	return func(yield func(kinds.Key, T) bool) {
+		for key, held := range r.join.Of(c).byKey {
+			if !yield(key, held.Value()) {
+				return
+			}
+		}
+	}
 }

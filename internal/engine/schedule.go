@@ -62,7 +62,8 @@ func (c *Cluster) mark(subjects *Subjects, key kinds.Key) {
 	if e := c.engine; *marked == nil {
 		e.pending.Add(c)
 		if last := len(e.spareMarks) - 1; last >= 0 {
-			*marked, e.spareMarks = e.spareMarks[last], e.spareMarks[:last]
+			*marked = e.spareMarks[last]
+			e.spareMarks = slices.Delete(e.spareMarks, last, last+1)
 		}
 	}
 	marked.Add(key)

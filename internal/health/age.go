@@ -10,14 +10,8 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/rule"
 )
 
-const (
-	// The kubelet doubles its wait between restarts from firstBackOff up to longestBackOff.
-	firstBackOff, longestBackOff = 10 * time.Second, 5 * time.Minute
-	// The kubelet forgets earlier crashes after a run of loopRun.
-	loopRun = 10 * time.Minute
-	// Pods that fail within oneOnset of each other do so in one event.
-	oneOnset = kinds.Time(5 * time.Minute / time.Second)
-)
+// The kubelet doubles its wait between restarts from firstBackOff up to longestBackOff.
+const firstBackOff, longestBackOff = 10 * time.Second, 5 * time.Minute
 
 // Since is the value for a finding's Since: the latest of the times at which each thing that the problem rests on
 // is proved to have last changed. It is zero if one is unset and no other is recent, and the engine then goes by
@@ -43,7 +37,7 @@ func Onset(j *rule.Judgement, pods []*kinds.Pod, leftNothing bool) kinds.Time {
 	if times[0] == 0 && Lasted(j, times[at], JustChanged) {
 		return 0
 	}
-	for !leftNothing && at > 0 && times[at]-times[at-1] <= oneOnset {
+	for !leftNothing && at > 0 && times[at].Std().Sub(times[at-1].Std()) <= event.OneOnset {
 		at--
 	}
 	return times[at]
@@ -89,16 +83,11 @@ func FailingSince(j *rule.Judgement, pod *kinds.Pod) kinds.Time {
 
 // loopingContainer is the one with the most restarts among those whose last run was short.
 func loopingContainer(pod *kinds.Pod) (worst *kinds.Container) {
-	var containers []kinds.Container
-	if pod.Trouble != nil {
-		containers = pod.Trouble.Containers
-	} else if pod.Restarts != nil {
-		containers = pod.Restarts.Containers
-	}
+	containers := pod.TroubledContainers()
 	for i := range containers {
 		c := &containers[i]
 		length, stated := c.Last.Length()
-		short := stated && (length < loopRun || pod.Ready)
+		short := stated && (length < LoopRun || pod.Ready)
 		if short && c.Restarts > 1 && c.Last.Reason != "Unknown" && (worst == nil || c.Restarts > worst.Restarts) {
 			worst = c
 		}

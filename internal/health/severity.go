@@ -99,7 +99,7 @@ func (v *Verdict) hasServed(j *rule.Judgement) bool {
 		return true
 	}
 	if w := v.Workload; w != nil {
-		joined := joins.WorkloadOf(j.Cluster, joins.WorkloadKey(w.Namespace, kinds.Owner{Kind: w.Kind, Name: w.Name}))
+		joined := joins.WorkloadOf(j.Cluster, joins.WorkloadKey(w.Namespace, w.AsOwner()))
 		return (joined == nil || !joined.FromZero) && (w.Release.Completed != 0 || w.Created != 0 && !j.InGrace(w.Created))
 	}
 	replaced := func(pod *kinds.Pod) bool { return pod.Owner.Name != "" && pod.Owner.Kind != "Job" }

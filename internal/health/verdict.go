@@ -190,7 +190,7 @@ func (v *Verdict) findRollout(workloads sets.Bag[*kinds.Workload]) {
 			continue
 		}
 		if refused := w.Failure != "" && w.Actual >= w.Wanted; (refused || w.Stalled.Type != "" && v.Missing == 0) && (v.Rollout.Name == "" || w.Name < v.Rollout.Name) {
-			v.Rollout, v.Workload = kinds.Owner{Kind: w.Kind, Name: w.Name}, w
+			v.Rollout, v.Workload = w.AsOwner(), w
 		}
 	}
 }

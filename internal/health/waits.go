@@ -20,9 +20,16 @@ const (
 	SetUp = 30 * time.Second
 	// AutoscalerReaction is how long an autoscaler may take to answer a pod that has no node.
 	AutoscalerReaction = time.Minute
+	// Recovery is how far a run must outlast twice the one that crashed, for its container to have recovered.
+	Recovery = 30 * time.Second
+	// LoopRun is the length of a run after which the kubelet forgets earlier crashes.
+	LoopRun = 10 * time.Minute
 	// JustChanged is how long an edit counts as a second sign for what is otherwise often harmless.
 	JustChanged = time.Hour
 )
+
+// LoopRestarts is how many restarts make a loop. Pods often restart once or twice as they first wait for a database.
+const LoopRestarts = 3
 
 // Lasted reports whether something that began at a time on the cluster's clock has gone on for d, and otherwise
 // runs the rule again when it has. An unset time counts as long ago, so that a trimmed object hides nothing.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/crash"
+	"github.com/kubectl-fleet/kubectl-fleet/internal/engine"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/changes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
@@ -48,7 +49,7 @@ func (v *Inventory) AddChanges(ctx context.Context, now time.Time, rows []*event
 func (v *Inventory) survey(ctx context.Context, of func(context string) changes.Survey) (log event.Changelog) {
 	var surveys []*clusterSurvey
 	v.EachCluster(func(c *rule.Cluster) {
-		if survey := of(c.Name()); survey != nil && c.SameAs() == "" {
+		if survey := of(c.Name()); survey != nil && engine.SameAs(c) == "" {
 			surveys = append(surveys, &clusterSurvey{Inventory: v, context: c.Name(), survey: survey, answers: map[changes.Need][]kinds.Object{}, refused: map[kinds.Resource]string{}})
 		}
 	})

@@ -126,7 +126,7 @@ func (v *Inventory) WhatIf(ctx context.Context, q forecast.Question, fetch whati
 		e, name := new(whatif.Evidence), c.Name()
 		if evidence[name] = e; c.Saved() {
 			*e = whatif.SavedEvidence(c)
-		} else if c.SameAs() == "" && (q.Context == "" || q.Context == name) {
+		} else if engine.SameAs(c) == "" && (q.Context == "" || q.Context == name) {
 			var namespaces []string
 			if q.Drain {
 				namespaces = whatif.Namespaces(c)
@@ -142,7 +142,7 @@ func (v *Inventory) WhatIf(ctx context.Context, q forecast.Question, fetch whati
 	v.EachCluster(func(c *rule.Cluster) {
 		// Only a lost cluster's remedy looks into the others.
 		wanted := q.Context == "" || q.Context == c.Name() || q.Kind == forecast.Cluster
-		if e := evidence[c.Name()]; e != nil && c.SameAs() == "" && wanted {
+		if e := evidence[c.Name()]; e != nil && engine.SameAs(c) == "" && wanted {
 			surveys = append(surveys, whatif.Take(c, *e, v.LeavesOut))
 		}
 	})

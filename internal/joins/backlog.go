@@ -31,7 +31,7 @@ func init() {
 		case old.IsZero():
 			b.waiting++
 		case current.IsZero():
-			b.waiting, b.drained = b.waiting-1, append(b.drained, c.ReceivedAt())
+			b.waiting, b.drained = b.waiting-1, append(b.drained, engine.ReceivedAt(c))
 		}
 		backlogChanged.Touch(c, engine.Whole)
 	})

@@ -9,7 +9,7 @@ import (
 
 // HeldWorkload returns the Deployment, StatefulSet or DaemonSet that an owner names, or nil.
 func HeldWorkload(c *engine.Cluster, namespace string, owner kinds.Owner) *kinds.Workload {
-	resource, known := kinds.Lookup("apps", owner.Kind, namespace, owner.Name)
+	resource, known := kinds.WorkloadResource(owner.Kind)
 	if !known || resource.Info().Access == kinds.OnDemand {
 		return nil
 	}

@@ -23,8 +23,8 @@ var (
 	nodesChanged = engine.Topic[kinds.Key]{PerSecond: refitsAfterNodes}
 )
 
-// ReadCapacity stands for a read of every node, and of the room on it.
-func ReadCapacity(c *engine.Cluster) {
+// readCapacity stands for a read of every node, and of the room on it.
+func readCapacity(c *engine.Cluster) {
 	roomChanged.Read(c, engine.Whole)
 	nodesChanged.Read(c, engine.Whole)
 }
@@ -58,7 +58,7 @@ func (x *snapshotCache) Update(c *engine.Cluster, r kinds.Resource, _ kinds.Key,
 		x.stale = true
 		roomChanged.Touch(c, engine.Whole)
 	}
-	if x.snapshot != nil && roomChanged.Readers(c, engine.Whole) == 0 && c.ReceivedAt().Sub(x.takenAt) > snapshotLife {
+	if x.snapshot != nil && roomChanged.Readers(c, engine.Whole) == 0 && engine.ReceivedAt(c).Sub(x.takenAt) > snapshotLife {
 		x.snapshot = nil
 	}
 }
@@ -83,7 +83,7 @@ func Snapshot(j *engine.Judgement) *scheduling.Cluster {
 	if !j.Known(kinds.Nodes, "") {
 		return nil
 	}
-	ReadCapacity(j.Cluster)
+	readCapacity(j.Cluster)
 	x := snapshots.Of(j.Cluster)
 	expiry := x.takenAt.Add(snapshotLife)
 	if x.snapshot == nil || x.stale && !j.Now().Before(expiry) {

@@ -61,7 +61,7 @@ func (x *edits) Update(c *engine.Cluster, r kinds.Resource, key kinds.Key, old, 
 	if old == nil || current == nil || old.Metadata().UID != current.Metadata().UID {
 		// Nodes come and go all day, by nobody's edit.
 		if delete(x.byObject, at); watched && r != kinds.Nodes {
-			deletion := event.Change{Time: event.Stamp(c.ReceivedAt()), Object: r.Ref(old.Metadata()), Field: event.FieldDeleted}
+			deletion := event.Change{Time: event.Stamp(engine.ReceivedAt(c)), Object: r.Ref(old.Metadata()), Field: event.FieldDeleted}
 			x.deletions = append(x.deletions[max(0, len(x.deletions)-mostDeletions+1):], deletion)
 		}
 		return
@@ -74,7 +74,7 @@ func (x *edits) Update(c *engine.Cluster, r kinds.Resource, key kinds.Key, old, 
 		return
 	}
 	for i := range made {
-		made[i].Time, made[i].Object = event.Stamp(c.ReceivedAt()), r.Ref(current.Metadata())
+		made[i].Time, made[i].Object = event.Stamp(engine.ReceivedAt(c)), r.Ref(current.Metadata())
 	}
 	for _, earlier := range x.byObject[at] {
 		if !slices.ContainsFunc(made, func(edit event.Change) bool { return edit.Field == earlier.Field && edit.Time.After(earlier.Time) }) {

@@ -203,19 +203,19 @@ func rejoin(c *engine.Cluster, s *Service, object *kinds.Service) {
 		nodeIndex.Of(c).indexSlice(c, slice, true)
 	}
 	for name, b := range s.Backends {
-		s.review(name, b, c.ReceivedAt(), false)
+		s.review(name, b, engine.ReceivedAt(c), false)
 	}
 }
 
 // review keeps a backend's clock, and counts each delay that we saw from start to end.
 func review(c *engine.Cluster, s *Service, name string, b *Backend, bySlice bool) {
-	ended := s.review(name, b, c.ReceivedAt(), bySlice)
+	ended := s.review(name, b, engine.ReceivedAt(c), bySlice)
 	if ended == nil || ended.sliceFirst == bySlice || !Comparable(c, s.Key.Namespace) || !ended.Since.After(ComparedSince(c)) {
 		return
 	}
 	var delay time.Duration
 	if bySlice {
-		delay = c.ReceivedAt().Sub(ended.Since)
+		delay = engine.ReceivedAt(c).Sub(ended.Since)
 	}
 	if len(EndpointsOf(c).Delays) == 0 {
 		engine.Mark(c, Summary, engine.Whole)
@@ -230,5 +230,5 @@ func Comparable(c *engine.Cluster, namespace string) bool {
 
 // ComparedSince is from when every disagreement between pods and slices was seen to begin.
 func ComparedSince(c *engine.Cluster) time.Time {
-	return c.WatchedSince(kinds.Pods, kinds.EndpointSlices, kinds.Services)
+	return engine.WatchedSince(c, kinds.Pods, kinds.EndpointSlices, kinds.Services)
 }

@@ -55,7 +55,7 @@ func TakePulse(j *engine.Judgement, r kinds.Resource, h *Heartbeat, wait LeaseTi
 		}
 		return Beating, since
 	}
-	watched := c.WatchedSince(r)
+	watched := engine.WatchedSince(c, r)
 	start, since := engine.Later(h.SeenAt, watched), h.SeenAt
 	deadline, late := start.Add(wait.Silent), false
 	if !h.SeenAt.After(watched) {
@@ -64,7 +64,7 @@ func TakePulse(j *engine.Judgement, r kinds.Resource, h *Heartbeat, wait LeaseTi
 		late = watched.Sub(estimate) >= wait.Late
 		// At start-up, a Lease that is already far behind needs to miss only one more renewal, which
 		// a node with a slow clock would not. After an outage all are behind, and get their full time.
-		if late && c.FirstList(r) && NewestHeartbeat(c).Sub(h.Lease.Renewed) >= wait.Late {
+		if late && engine.FirstList(c, r) && NewestHeartbeat(c).Sub(h.Lease.Renewed) >= wait.Late {
 			deadline = start.Add(wait.Late)
 		}
 	}

@@ -97,7 +97,7 @@ func LoadOf(c *engine.Cluster, n *Node) Load {
 			l.Work = append(l.Work, pod)
 		}
 	}
-	for slice := range n.slices {
+	for slice := range n.slices.All() {
 		s := EndpointsOf(c).Services[kinds.Key{Namespace: slice.Namespace, Name: slice.Service}]
 		if s.Counts(slice) && (s.Object != nil || !c.Known(kinds.Services, s.Key.Namespace)) && carriesTraffic(c, n, s, slice) {
 			l.Exposed, l.Managed = append(l.Exposed, s), l.Managed || slice.Managed()

@@ -34,8 +34,7 @@ func servesWhole(w *kinds.Workload) bool { return w != nil && w.Wanted > 0 && w.
 // ServingElsewhere returns, by context, the namesakes of a workload that are rolled out and Ready.
 func ServingElsewhere(c *engine.Cluster, w *kinds.Workload) (serving []Namesake) {
 	namesakeChanged.ReadFleet(c, w.Key)
-	fleet := c.Fleet()
-	r, _ := kinds.Lookup("apps", w.Kind, w.Namespace, w.Name)
+	fleet, r := c.Fleet(), w.Resource()
 	engine.Untracked(c, func() {
 		for peer := range fleet {
 			if theirs := engine.Get[*kinds.Workload](peer, r, w.Key); peer != c && servesWhole(theirs) && peer.Usable(r, w.Namespace) {

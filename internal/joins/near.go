@@ -1,6 +1,7 @@
 package joins
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -35,14 +36,33 @@ func countInGroup(c *engine.Cluster, g *LabelGroup, pod, other *kinds.Pod, by in
 	}
 }
 
-// FollowGroup runs the rule again when a pod with the labels of this one comes or goes.
-func FollowGroup(j *engine.Judgement, pod *kinds.Pod) {
-	groupChanged.Read(j.Cluster, kinds.Key{Namespace: pod.Namespace, Name: string(pod.Labels)})
+// Sample is one running pod, which stands for all that have its labels. For one that may be named, ask OldestLike.
+type Sample struct {
+	*kinds.Pod
+	// Selected is set when some Service selects them.
+	Selected bool
 }
 
-// GroupsNear returns the groups that a Service which selects nothing may have been meant for, some more than once, and follows
-// what could change them. Of a namespace with more than most groups, it returns those that share a label or a workload's name with it.
-func GroupsNear(j *engine.Judgement, s *Service, most int) []*LabelGroup {
+// OldestLike returns the oldest running pod with the labels of a Sample.
+func OldestLike(c *engine.Cluster, sample *kinds.Pod) *kinds.Pod {
+	groupChanged.Read(c, kinds.Key{Namespace: sample.Namespace, Name: string(sample.Labels)})
+	return EndpointsOf(c).Namespaces[sample.Namespace].Groups[sample.Labels].oldest()
+}
+
+// oldest leaves out the pods of Jobs, for which no Service is meant.
+func (g *LabelGroup) oldest() (oldest *kinds.Pod) {
+	for pod := range g.Pods.All() {
+		if Active(pod) && pod.Owner.Kind != "Job" && (oldest == nil || cmp.Or(cmp.Compare(pod.Created, oldest.Created), cmp.Compare(pod.Name, oldest.Name)) < 0) {
+			oldest = pod
+		}
+	}
+	return oldest
+}
+
+// PodsNear returns the pods that a Service which selects nothing may have been meant for, some more than once. Of a
+// namespace with very many sets of labels, it returns those that share a label or a workload's name with the Service.
+func PodsNear(j *engine.Judgement, s *Service) (samples []Sample) {
+	const most = MostCompared
 	x, namespace, selector := EndpointsOf(j.Cluster), s.Key.Namespace, s.Object.Selector
 	first, _ := selector.Cut()
 	groupsChanged.Read(j.Cluster, kinds.Key{Namespace: namespace})
@@ -65,7 +85,12 @@ func GroupsNear(j *engine.Judgement, s *Service, most int) []*LabelGroup {
 			}
 		}
 	}
-	return near
+	for _, g := range near {
+		if pod := g.oldest(); pod != nil {
+			samples = append(samples, Sample{pod, g.Services.Len() > 0})
+		}
+	}
+	return samples
 }
 
 func (x *SelectorIndex) sharingALabel(labels kinds.Labels, most int) (found []*LabelGroup) {

@@ -35,14 +35,14 @@ type Node struct {
 	Object    *kinds.Node
 	Heartbeat Heartbeat
 	// Pods holds the unfinished pods.
-	Pods   sets.Set[*kinds.Pod]
+	Pods   sets.Bag[*kinds.Pod]
 	Health Health
 	// Faulty is set while it has a finding above info.
 	Faulty bool
 	NodeHistory
 
 	// slices are those with a ready endpoint here. dropsTraffic is set while they are counted in onLost.
-	slices       sets.Set[*kinds.EndpointSlice]
+	slices       sets.Bag[*kinds.EndpointSlice]
 	dropsTraffic bool
 }
 
@@ -76,9 +76,9 @@ func BeatingNode(c *engine.Cluster, key kinds.Key) *Node {
 	return nodeIndex.Of(c).byName[key.Name]
 }
 
-// EveryNode yields, in no order, all that NodeOf can return. It follows what ReadCapacity does.
+// EveryNode yields, in no order, all that NodeOf can return. A change to a node, or to which pods it has, reaches its readers at a level rate.
 func EveryNode(c *engine.Cluster) iter.Seq[*Node] {
-	ReadCapacity(c)
+	readCapacity(c)
 	return maps.Values(nodeIndex.Of(c).byName)
 }
 
@@ -90,7 +90,7 @@ func PodsOn(c *engine.Cluster, n *Node) []*kinds.Pod {
 
 // Unused reports whether nothing refers to the name any more.
 func (n *Node) Unused() bool {
-	return n.Object == nil && len(n.Pods)+len(n.slices) == 0 && n.Heartbeat.Lease == nil
+	return n.Object == nil && n.Pods.Len()+n.slices.Len() == 0 && n.Heartbeat.Lease == nil
 }
 
 // Update implements engine.Joiner.
@@ -107,7 +107,7 @@ func (x *nodeTable) Update(c *engine.Cluster, r kinds.Resource, key kinds.Key, o
 	case kinds.NodeLeases:
 		x.indexLease(c, x.node(key.Name), engine.As[*kinds.Lease](current))
 	default:
-		x.controller.update(engine.As[*kinds.Lease](current), c.ReceivedAt())
+		x.controller.update(engine.As[*kinds.Lease](current), engine.ReceivedAt(c))
 		engine.Mark(c, Controller, engine.Whole)
 	}
 }
@@ -133,7 +133,7 @@ func (x *nodeTable) indexNode(c *engine.Cluster, n *Node, current *kinds.Node) {
 		replaced := n.Last != nil && n.Last.UID != current.UID
 		// A kubelet that is back may post its status before it renews its Lease.
 		if n.Last != nil && current.Ready().True() && (!n.Last.Ready().True() || replaced) {
-			n.Heartbeat.SeenAt = c.ReceivedAt()
+			n.Heartbeat.SeenAt = engine.ReceivedAt(c)
 		}
 		n.Last, n.WasReady = current, n.WasReady && !replaced || current.Ready().True()
 	}
@@ -143,7 +143,7 @@ func (x *nodeTable) indexNode(c *engine.Cluster, n *Node, current *kinds.Node) {
 }
 
 func (x *nodeTable) indexLease(c *engine.Cluster, n *Node, lease *kinds.Lease) {
-	n.Heartbeat.update(lease, c.ReceivedAt())
+	n.Heartbeat.update(lease, engine.ReceivedAt(c))
 	engine.Mark(c, Nodes, engine.Named(n.Name))
 	if lease != nil {
 		x.newestRenewal, x.renewalSeenAt = engine.Later(x.newestRenewal, lease.Renewed), engine.Later(x.renewalSeenAt, n.Heartbeat.SeenAt)
@@ -167,10 +167,11 @@ func (x *nodeTable) indexSlice(c *engine.Cluster, slice *kinds.EndpointSlice, li
 	for i := range slice.Endpoints {
 		if endpoint := &slice.Endpoints[i]; endpoint.Ready && endpoint.Node != "" {
 			n := x.node(endpoint.Node)
-			if n.dropsTraffic && listed != n.slices.Has(slice) {
-				x.countOnLost(c, slice, listed)
+			if listed != n.slices.Has(slice) {
+				if n.slices.Put(slice, listed); n.dropsTraffic {
+					x.countOnLost(c, slice, listed)
+				}
 			}
-			n.slices.Put(slice, listed)
 			x.noteContents(c, n)
 		}
 	}

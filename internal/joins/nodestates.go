@@ -68,7 +68,7 @@ func countNode(c *engine.Cluster, key kinds.Key, old, current NodeState) {
 	n.Health, n.Faulty, n.Notice, n.WasLost = current.Health, current.Fault != Fault{}, current.Notice, lost
 	if n.dropsTraffic != current.DropsTraffic {
 		n.dropsTraffic = current.DropsTraffic
-		for slice := range n.slices {
+		for slice := range n.slices.All() {
 			x.countOnLost(c, slice, n.dropsTraffic)
 		}
 	}

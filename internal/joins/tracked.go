@@ -68,7 +68,7 @@ func TrackService(j *engine.Judgement, f *event.Finding) {
 	if f.Object.Kind != "Service" || f.Severity == event.Info {
 		return
 	}
-	t, key := trackerOf(j.Cluster), kinds.Key{Namespace: f.Object.Namespace, Name: f.Object.Name}
+	t, key := trackerOf(j.Cluster), kinds.KeyOf(f.Object)
 	if t.names[key] == nil && len(t.names) < MostTracked {
 		if t.names == nil {
 			t.names = map[kinds.Key]*trackedName{}

@@ -27,9 +27,10 @@ var (
 	Claims = engine.NewSubjects(func(c *engine.Cluster) iter.Seq[kinds.Key] {
 		return slices.Values(slices.AppendSeq(slices.Collect(c.Keys(kinds.PVCs)), maps.Keys(consumersOf(c).pods)))
 	}, kinds.PVCs)
-	// InlineDiskPods files the Pending pods that name a disk directly under their own keys, which are the subjects InlineDisks.
+	// InlineDiskPods files the Pending pods that name a disk directly under their own keys.
 	InlineDiskPods = engine.NewIndex(func(pod *kinds.Pod) []kinds.Key { return KeyIf(pod.InlineDisk && pod.Phase == kinds.Pending, pod.Key) }, kinds.Pods)
-	InlineDisks    = engine.EveryKey(InlineDiskPods)
+	// InlineDisks are those pods as subjects.
+	InlineDisks = engine.EveryKey(InlineDiskPods)
 	// Attachments are filed under their volume's name.
 	Attachments = engine.NewIndex(func(a *kinds.VolumeAttachment) []string { return KeyIf(a.Volume != "", a.Volume) }, kinds.VolumeAttachments)
 )

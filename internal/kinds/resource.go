@@ -193,3 +193,6 @@ func (r Resource) Info() *ResourceInfo { return &Resources[r] }
 func (r Resource) Ref(m *Meta) event.Ref {
 	return event.Ref{Group: r.Info().Group, Kind: r.Info().Kind, Namespace: m.Namespace, Name: m.Name, UID: m.UID}
 }
+
+// KeyOf is the key of the object that a finding names.
+func KeyOf(ref event.Ref) Key { return Key{Namespace: ref.Namespace, Name: ref.Name} }

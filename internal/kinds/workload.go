@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/kubectl-fleet/kubectl-fleet/internal/model/event"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
@@ -108,4 +109,26 @@ const ArgoRolloutsHash = "rollouts-pod-template-hash"
 // RevisionOf tells the pods of one template from those of the next.
 func RevisionOf(labels Labels) string {
 	return cmp.Or(labels.Get("pod-template-hash"), labels.Get("controller-revision-hash"), labels.Get(ArgoRolloutsHash))
+}
+
+// Resource is where a workload of this kind is kept.
+func (w *Workload) Resource() Resource {
+	r, _ := WorkloadResource(w.Kind)
+	return r
+}
+
+// Ref names it in a finding.
+func (w *Workload) Ref() event.Ref { return w.Resource().Ref(&w.Meta) }
+
+// AsOwner is what its pods' Workload gives.
+func (w *Workload) AsOwner() Owner { return Owner{Kind: w.Kind, Name: w.Name} }
+
+// WorkloadResource is where workloads of a kind are kept, if they are.
+func WorkloadResource(kind string) (_ Resource, kept bool) {
+	for _, r := range [...]Resource{Deployments, StatefulSets, DaemonSets, ReplicaSets} {
+		if r.Info().Kind == kind {
+			return r, true
+		}
+	}
+	return Deployments, false
 }

@@ -116,6 +116,12 @@ func (b *Bag[T]) Put(item T, member bool) {
 	}
 }
 
+// Has reports whether an item is in.
+func (b *Bag[T]) Has(item T) bool {
+	var none T
+	return item != none && (b.first == item || b.rest != nil && (slices.Contains(b.rest.few, item) || b.rest.many.Has(item)))
+}
+
 // Any is one of the items, or the zero value if there are none.
 func (b *Bag[T]) Any() (item T) {
 	for item = range b.All() {

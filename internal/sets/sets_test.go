@@ -21,6 +21,9 @@ func TestBagHoldsWhatAMapWould(t *testing.T) {
 				bag.Add(item)
 				want[item] = true
 			}
+			if item := step % (most + 1); bag.Has(item) != want[item] {
+				t.Fatalf("step %d: Has(%d) is %v", step, item, !want[item])
+			}
 			if got := slices.Sorted(bag.All()); bag.Len() != len(want) || !slices.Equal(got, slices.Sorted(maps.Keys(want))) {
 				t.Fatalf("step %d: %d items, %v, want %v", step, bag.Len(), got, want)
 			}

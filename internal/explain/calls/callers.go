@@ -24,7 +24,7 @@ var (
 		if len(w.Network.Calls)+len(w.Network.Settings().Redefined) == 0 {
 			return nil
 		}
-		return []kinds.Key{joins.WorkloadKey(w.Namespace, OwnerOf(w))}
+		return []kinds.Key{joins.WorkloadKey(w.Namespace, w.AsOwner())}
 	}, joins.WorkloadResources...)
 	// Callers are its keys.
 	Callers = rule.EveryKey(CallerIndex)
@@ -51,7 +51,7 @@ func Needing(j *rule.Judgement, service kinds.Key) (callers []joins.Caller, fail
 
 // Fails reports whether the container that names an address has run, in some pod, and does not work.
 func Fails(j *rule.Judgement, caller joins.Caller) bool {
-	return slices.ContainsFunc(health.OfWorkload(j, caller.Workload.Namespace, OwnerOf(caller.Workload)).Unready, func(pod *kinds.Pod) bool {
+	return slices.ContainsFunc(health.OfWorkload(j, caller.Workload.Namespace, caller.Workload.AsOwner()).Unready, func(pod *kinds.Pod) bool {
 		return failsIn(j, pod, caller.Container)
 	})
 }
@@ -64,14 +64,6 @@ func failsIn(j *rule.Judgement, pod *kinds.Pod, container string) bool {
 		ran := slices.Contains([]string{"", "Error", "CrashLoopBackOff"}, c.Reason) && c.Last.Reason != "OOMKilled"
 		return c.Name == container && ran && (c.Restarts > 0 || health.Lasted(j, pod.Created, health.OrdinaryStart))
 	})
-}
-
-// OwnerOf is a workload as its pods name it.
-func OwnerOf(w *kinds.Workload) kinds.Owner { return kinds.Owner{Kind: w.Kind, Name: w.Name} }
-
-// RefOf names a workload in a finding.
-func RefOf(w *kinds.Workload) event.Ref {
-	return event.Ref{Group: "apps", Kind: w.Kind, Namespace: w.Namespace, Name: w.Name, UID: w.UID}
 }
 
 // Name is "Deployment web", with its namespace if that is not the reader's.
@@ -107,7 +99,7 @@ func Names(callers []joins.Caller) []string {
 func Related(callers []joins.Caller) []event.Ref {
 	refs := make([]event.Ref, len(callers))
 	for i, caller := range callers {
-		refs[i] = RefOf(caller.Workload)
+		refs[i] = caller.Workload.Ref()
 	}
 	return slices.Compact(refs)
 }

@@ -47,7 +47,7 @@ func Cause(j *rule.Judgement, pod *kinds.Pod, own rule.Explanation) rule.Explana
 			return effectOf(f, own, "needs "+call.Service.Name+": "+f.Brief, fmt.Sprintf("Service %s, named in %s, is broken (%s)", call.Service, call.Where(), f.Brief))
 		}
 	}
-	if f := rule.Alarming(j.FindingOf(Callers, joins.WorkloadKey(w.Namespace, OwnerOf(w)))); f != nil && !strings.HasPrefix(own.Shared, "host ") {
+	if f := rule.Alarming(j.FindingOf(Callers, joins.WorkloadKey(w.Namespace, w.AsOwner()))); f != nil && !strings.HasPrefix(own.Shared, "host ") {
 		return effectOf(f, own, f.Brief, "the workload cannot reach what it calls ("+f.Brief+")")
 	}
 	aboutNames := own.Cause == causes.NameNotResolved || own.Cause == causes.DNSUnreachable
@@ -74,7 +74,7 @@ func Broken(j *rule.Judgement, caller *kinds.Workload, service kinds.Key) *event
 		for f := range j.FindingsIn(j.Cluster, subjects, service) {
 			hits := f.Loss.State == event.Down
 			if f.Reason == reasons.TrafficDenied {
-				hits = slices.Contains(f.Related, RefOf(caller))
+				hits = slices.Contains(f.Related, caller.Ref())
 			}
 			if hits && f.Severity != event.Info && (found == nil || f.ID < found.ID) {
 				found = f
@@ -93,7 +93,7 @@ func BrokenDNS(j *rule.Judgement, w *kinds.Workload) *event.Finding {
 	}
 	for _, namespace := range []string{w.Namespace, flow.To.Service.Namespace} {
 		for f := range j.FindingsIn(j.Cluster, PolicyNamespaces, kinds.Key{Namespace: namespace}) {
-			if f.Severity != event.Info && (f.Foundation != "" || slices.Contains(f.Related, RefOf(w))) {
+			if f.Severity != event.Info && (f.Foundation != "" || slices.Contains(f.Related, w.Ref())) {
 				return f
 			}
 		}

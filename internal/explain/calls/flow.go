@@ -60,7 +60,7 @@ func (f Flow) Check(c *rule.Cluster, d kinds.Direction) Verdict {
 		return v
 	}
 	var sources []kinds.Labels
-	for _, pod := range joins.PodsOf(c, f.From.Namespace, OwnerOf(f.From)) {
+	for _, pod := range joins.PodsOf(c, f.From.Namespace, f.From.AsOwner()) {
 		if joins.Active(pod) && !slices.Contains(sources, pod.Labels) {
 			sources = append(sources, pod.Labels)
 		}

@@ -58,7 +58,7 @@ func adviseRollback(j *rule.Judgement, f *event.Finding, h history, target *kind
 		return
 	}
 	f.Fix, f.Actions = undoCommand(j, w, target), append(slices.Clip(f.Actions), event.Rollback)
-	f.Rollback = &event.Revision{Object: resourceOf(w).Ref(&w.Meta), Number: target.Number}
+	f.Rollback = &event.Revision{Object: w.Ref(), Number: target.Number}
 	addAdvice(f, fmt.Sprintf("To go back to revision %d, run the fix.", target.Number))
 	if stuck := h.StuckOn(h.Revisions[0]); len(stuck) > 0 {
 		addAdvice(f, fmt.Sprintf("Then delete the failing pods (%s), which this %s does not replace by itself.", words.List(rollout.Names(stuck)), w.Kind))

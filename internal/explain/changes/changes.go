@@ -48,7 +48,7 @@ func Explain(j *rule.Judgement, f *event.Finding) {
 		edits = source.edits(lookUp(j.Cluster, f.Object))
 	}
 	for _, w := range workloadsBehind(j.Cluster, f) {
-		edits = append(edits, joins.EditsOf(j.Cluster, resourceOf(w), w.Key)...)
+		edits = append(edits, joins.EditsOf(j.Cluster, w.Resource(), w.Key)...)
 		// What another finding explains needs no reads of its own, least of all in a storm.
 		if f.CausedBy == "" {
 			h := source.history(w)
@@ -120,7 +120,7 @@ func alike(a, b event.Change) bool {
 
 func workloadsBehind(c *rule.Cluster, f *event.Finding) (workloads []*kinds.Workload) {
 	if f.Object.Kind == "Service" {
-		if service := joins.ServiceOf(c, kinds.Key{Namespace: f.Object.Namespace, Name: f.Object.Name}); service != nil {
+		if service := joins.ServiceOf(c, kinds.KeyOf(f.Object)); service != nil {
 			return workloadsOf(c, service)
 		}
 	}
@@ -131,7 +131,7 @@ func workloadsBehind(c *rule.Cluster, f *event.Finding) (workloads []*kinds.Work
 	for _, object := range objects {
 		owner := kinds.Owner{Kind: object.Kind, Name: object.Name}
 		if object.Kind == "Pod" {
-			if pod := rule.Get[*kinds.Pod](c, kinds.Pods, kinds.Key{Namespace: object.Namespace, Name: object.Name}); pod != nil {
+			if pod := rule.Get[*kinds.Pod](c, kinds.Pods, kinds.KeyOf(object)); pod != nil {
 				owner = pod.Workload()
 			}
 		}
@@ -159,12 +159,7 @@ func lookUp(c *rule.Cluster, ref event.Ref) (kinds.Resource, kinds.Object) {
 	if !known || !slices.Contains(joins.EditedResources, r) {
 		return r, nil
 	}
-	return r, rule.Get[kinds.Object](c, r, kinds.Key{Namespace: ref.Namespace, Name: ref.Name})
-}
-
-func resourceOf(w *kinds.Workload) kinds.Resource {
-	r, _ := kinds.Lookup("apps", w.Kind, w.Namespace, w.Name)
-	return r
+	return r, rule.Get[kinds.Object](c, r, kinds.KeyOf(ref))
 }
 
 // clusterTime is the inverse of Cluster.Local.

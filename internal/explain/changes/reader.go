@@ -45,7 +45,7 @@ func revisionsNeed(w *kinds.Workload) Need {
 	if w.Kind == "Deployment" {
 		query.Resource = kinds.ReplicaSets
 	}
-	return Need{query, kinds.Owner{Kind: w.Kind, Name: w.Name}}
+	return Need{query, w.AsOwner()}
 }
 
 func (r reader) history(w *kinds.Workload) history {
@@ -58,7 +58,7 @@ func (r reader) history(w *kinds.Workload) history {
 
 func (h history) findPods() {
 	w := h.Workload
-	h.Pods = slices.DeleteFunc(joins.PodsOf(h.cluster, w.Namespace, kinds.Owner{Kind: w.Kind, Name: w.Name}), func(pod *kinds.Pod) bool { return !joins.Active(pod) })
+	h.Pods = slices.DeleteFunc(joins.PodsOf(h.cluster, w.Namespace, w.AsOwner()), func(pod *kinds.Pod) bool { return !joins.Active(pod) })
 }
 
 func (h history) restarts(i int) bool { return h.Revisions[i].Template == h.Revisions[i+1].Template }
@@ -69,7 +69,7 @@ func (h history) rollout(i int) []event.Change {
 	changes := rollout.Difference(old, current)
 	manager := w.ManagerAt(began)
 	for k := range changes {
-		changes[k].Time, changes[k].Object, changes[k].Manager = event.Stamp(h.cluster.Local(began)), resourceOf(w).Ref(&w.Meta), manager
+		changes[k].Time, changes[k].Object, changes[k].Manager = event.Stamp(h.cluster.Local(began)), w.Ref(), manager
 	}
 	// The annotation is copied to every later revision until somebody rewrites it.
 	if current.ChangeCause != old.ChangeCause {

@@ -48,7 +48,7 @@ func Behind(object event.Ref, since time.Time) Survey {
 	return func(c *rule.Cluster, read Read) (all []event.Change) {
 		s, refs := newSurveyor(c, read, since), []event.Ref{object}
 		if object.Kind == "Service" {
-			for _, frontend := range joins.FrontendsOf(c, kinds.Key{Namespace: object.Namespace, Name: object.Name}) {
+			for _, frontend := range joins.FrontendsOf(c, kinds.KeyOf(object)) {
 				refs = append(refs, frontend.Ref())
 			}
 		}
@@ -64,7 +64,7 @@ func Behind(object event.Ref, since time.Time) Survey {
 					all = append(all, s.object(kinds.NetworkPolicies, policy)...)
 				}
 			}
-			if all = append(all, s.object(resourceOf(w), w)...); len(s.history(w).Revisions) > 0 {
+			if all = append(all, s.object(w.Resource(), w)...); len(s.history(w).Revisions) > 0 {
 				configs = append(configs, s.configEdits(s.history(w))...)
 			}
 		}
@@ -139,7 +139,7 @@ func (s *surveyor) scaling(w *kinds.Workload) []event.Change {
 	if at == 0 {
 		return nil
 	}
-	return []event.Change{{Time: event.Stamp(s.Local(at)), Object: resourceOf(w).Ref(&w.Meta), Field: event.FieldReplicas,
+	return []event.Change{{Time: event.Stamp(s.Local(at)), Object: w.Ref(), Field: event.FieldReplicas,
 		Before: before, After: strconv.Itoa(int(w.Wanted)), Manager: cmp.Or(w.Release.ScaledBy, w.ManagerAt(at))}}
 }
 

@@ -3,20 +3,12 @@ package pods
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/health"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/rule"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
-)
-
-const (
-	// loopRestarts is how many restarts make a loop, where the kubelet is not backing off at this instant.
-	loopRestarts = 3
-	// loopRun is the length of a run after which the kubelet forgets earlier crashes.
-	loopRun = 10 * time.Minute
 )
 
 // WhyRestarting explains the restarts of a pod that is Ready at this instant. It returns the zero value
@@ -37,22 +29,21 @@ func WhyRestarting(j *rule.Judgement, pod *kinds.Pod) rule.Explanation {
 
 // betweenRestarts is true of a running container that has yet to outlive its last run.
 func (q *podExplainer) betweenRestarts(c *kinds.Container) bool {
-	const margin = 30 * time.Second
 	length, stated := c.Last.Length()
 	if c.Restarts == 0 || c.Last.Reason == "" || EndedWithNode(q.j, q.pod, c) {
 		return false
 	}
 	if !stated || c.Running == 0 {
-		return c.Restarts >= loopRestarts
+		return c.Restarts >= health.LoopRestarts
 	}
-	return !health.Lasted(q.j, c.Running, min(2*length, loopRun)+margin)
+	return !health.Lasted(q.j, c.Running, min(2*length, health.LoopRun)+health.Recovery)
 }
 
 // exit explains how a container's last run ended.
 func (q *podExplainer) exit(c *kinds.Container) rule.Explanation {
 	length, stated := c.Last.Length()
-	short := !stated || length < loopRun
-	looping := c.Reason == "CrashLoopBackOff" || c.Restarts >= loopRestarts && short
+	short := !stated || length < health.LoopRun
+	looping := c.Reason == "CrashLoopBackOff" || c.Restarts >= health.LoopRestarts && short
 	var why rule.Explanation
 	var killer *failingProbe
 	switch {

@@ -14,19 +14,6 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
 )
 
-// WorkloadResource is where a workload of a kind is kept.
-func WorkloadResource(kind string) kinds.Resource {
-	switch kind {
-	case "StatefulSet":
-		return kinds.StatefulSets
-	case "DaemonSet":
-		return kinds.DaemonSets
-	case "ReplicaSet":
-		return kinds.ReplicaSets
-	}
-	return kinds.Deployments
-}
-
 var failedCreate = rule.WatchEvents(kinds.StatefulSets, "FailedCreate")
 
 // WhyNoPods explains a workload that has fewer pods than it wants. Events from before since, which is
@@ -37,7 +24,7 @@ func WhyNoPods(j *rule.Judgement, w *kinds.Workload, since kinds.Time) rule.Expl
 		text, detail = e.Message, quote.Event(e)
 	}
 	if text == "" {
-		why := recentEviction(j, w.Namespace, kinds.Owner{Kind: w.Kind, Name: w.Name})
+		why := recentEviction(j, w.Namespace, w.AsOwner())
 		// Every scale-up is short of pods for a moment, and reads nothing.
 		if why.Brief == "" && w.Actual < w.Wanted && j.Passed(j.Local(since).Add(health.OrdinaryStart)) {
 			return fullQuota(j, w)

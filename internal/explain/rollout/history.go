@@ -43,7 +43,7 @@ type History struct {
 // Own returns a workload's revisions, the newest first. It returns none if the newest is missing, as it can be in a file.
 func Own(w *kinds.Workload, all []*kinds.Revision) []*kinds.Revision {
 	own := slices.DeleteFunc(slices.Clone(all), func(r *kinds.Revision) bool {
-		return r.Owner != kinds.Owner{Kind: w.Kind, Name: w.Name} || r.Number == 0
+		return r.Owner != w.AsOwner() || r.Number == 0
 	})
 	slices.SortFunc(own, func(a, b *kinds.Revision) int { return cmp.Compare(b.Number, a.Number) })
 	if len(own) == 0 || w.Release.Name == "" {

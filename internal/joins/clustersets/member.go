@@ -129,7 +129,7 @@ func countAnnotated(c *engine.Cluster, key kinds.Key, by int) {
 // IsAnnotated reports whether any cluster shares a Service of this name by a label or an annotation, or mirrors it.
 func IsAnnotated(c *engine.Cluster, key kinds.Key) bool {
 	engine.ReadSubject(c, Annotated.Subjects, key)
-	return fleetOf(c).annotated[key] > 0 && c.SameAs() == ""
+	return fleetOf(c).annotated[key] > 0 && engine.SameAs(c) == ""
 }
 
 // tally reports whether the key has come or gone.

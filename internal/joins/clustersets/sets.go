@@ -124,21 +124,21 @@ func (f *fleet) Prepare(all iter.Seq[*engine.Cluster], reconsidered sets.Set[*en
 		return
 	}
 	for c := range changed {
-		if memberOf(c).identity = identify(c); memberOf(c).sets == nil || c.SameAs() != "" {
+		if memberOf(c).identity = identify(c); memberOf(c).sets == nil || engine.SameAs(c) != "" {
 			memberOf(c).sets = make([][]*engine.Cluster, len(APIs))
 		}
 		regrouped.Touch(c, engine.Whole)
 		regrouped.TouchFleet(c, engine.Whole)
 	}
 	contexts := slices.SortedFunc(all, func(a, b *engine.Cluster) int { return cmp.Compare(a.Name(), b.Name()) })
-	f.clusters = slices.DeleteFunc(slices.Clone(contexts), func(c *engine.Cluster) bool { return c.SameAs() != "" })
+	f.clusters = slices.DeleteFunc(slices.Clone(contexts), func(c *engine.Cluster) bool { return engine.SameAs(c) != "" })
 	owners := map[*mcs.Cluster]*engine.Cluster{}
 	for _, c := range f.clusters {
 		identity := memberOf(c).identity
 		owners[identity], identity.Declared = c, c.Options().Clustersets[c.Name()]
 		// The user may have put a cluster in a set under its other name.
 		for _, twin := range contexts {
-			if twin.SameAs() == c.Name() {
+			if engine.SameAs(twin) == c.Name() {
 				identity.Declared = cmp.Or(identity.Declared, c.Options().Clustersets[twin.Name()])
 			}
 		}

@@ -47,7 +47,7 @@ func summarise(j *engine.Judgement, _ kinds.Key) {
 		NoHeartbeats: j.Count(kinds.Nodes) > 0 && j.Known(kinds.NodeLeases, "") && j.Count(kinds.NodeLeases) == 0,
 	}
 	// Until the cluster is announced as live, what it holds is still arriving.
-	if s.published == nil || ended || !j.Settled() || !slices.Equal(s.published.Zones, summary.Zones) {
+	if s.published == nil || ended || !engine.Settled(j.Cluster) || !slices.Equal(s.published.Zones, summary.Zones) {
 		if !reflect.DeepEqual(s.published, summary) {
 			s.published = summary
 			j.Emit(event.Event{Type: event.TypeSummary, Summary: summary})

@@ -106,6 +106,12 @@ type Finding struct {
 	Estimated bool `json:"sinceEstimated,omitempty"`
 	// SinceUnknown is set when nothing proves the problem's age. Since is then when we first saw it.
 	SinceUnknown bool `json:"sinceUnknown,omitempty"`
+	// Muted is set on output for findings that the user has muted.
+	Muted bool `json:"muted,omitempty"`
+	// Chronic is set on output for findings that are older than the user's threshold.
+	Chronic bool `json:"chronic,omitempty"`
+	// Count is how many times a flapping problem has opened; it is absent the first time.
+	Count int32 `json:"count,omitempty"`
 	// Brief is the cause in a few words, for a row: "no node in zone b". It does not repeat Object's name.
 	Brief   string `json:"brief,omitempty"`
 	Summary string `json:"summary"`
@@ -144,17 +150,11 @@ type Finding struct {
 	Foundation Foundation `json:"foundation,omitempty"`
 	// Deadline is when pods will be evicted.
 	Deadline time.Time `json:"deadline,omitzero"`
-	// Count is how many times a flapping problem has opened; it is absent the first time.
-	Count int `json:"count,omitempty"`
 	// Ended is set on the finding of a resolved event.
 	Ended time.Time `json:"ended,omitzero"`
 	// ReplacedBy is set with Ended when the problem goes on as another finding, as when a silent
 	// node becomes not Ready.
 	ReplacedBy string `json:"replacedBy,omitempty"`
-	// Muted is set on output for findings that the user has muted.
-	Muted bool `json:"muted,omitempty"`
-	// Chronic is set on output for findings that are older than the user's threshold.
-	Chronic bool `json:"chronic,omitempty"`
 }
 
 // MaxRelated bounds a finding's related objects.
@@ -168,6 +168,9 @@ func (f *Finding) Why() string { return cmp.Or(f.Brief, f.Summary, string(f.Reas
 
 // DefaultChronic is the age from which a finding is chronic, unless the user sets another.
 const DefaultChronic = 24 * time.Hour
+
+// OneOnset is how far apart failures may be and still be one beginning. What gets worse within it keeps its clock.
+const OneOnset = 5 * time.Minute
 
 // OlderThan reports whether the finding is known to have begun more than age before now.
 func (f *Finding) OlderThan(age time.Duration, now time.Time) bool {

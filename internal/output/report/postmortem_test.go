@@ -100,7 +100,7 @@ func BenchmarkReport(b *testing.B) {
 			for i := range 10 {
 				effect := finding(at, "eu-1", reasons.NoReadyEndpoints, event.Critical, fmt.Sprint("Service/shop/s", i), "none ready")
 				flap := finding(at+60*i, "eu-1", reasons.EndpointLag, event.Warning, "Service/shop/flaps", "late")
-				effect.CausedBy, flap.Count = node.ID, 10*n+i+1
+				effect.CausedBy, flap.Count = node.ID, int32(10*n+i+1)
 				events = append(events, opened(at+1, effect), resolved(at+100, effect), opened(at+60*i, flap), resolved(at+60*i+30, flap))
 			}
 		}

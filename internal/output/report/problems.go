@@ -99,7 +99,7 @@ func (b *builder) takeFinding(at time.Time, f *event.Finding) {
 	case p != nil && f.Count > 1 && !p.AlreadyWrong && fresh.Sub(p.Ended) <= flapPause:
 		p.Ended, p.EndUnobserved, p.Became, p.periods = time.Time{}, false, "", append(p.periods, period{from: fresh})
 	default:
-		p = &Problem{Finding: f, Noticed: at, since: f.Since, Span: Span{Began: fresh, Estimated: f.Estimated || f.SinceUnknown}, countedBefore: max(0, f.Count-1)}
+		p = &Problem{Finding: f, Noticed: at, since: f.Since, Span: Span{Began: fresh, Estimated: f.Estimated || f.SinceUnknown}, countedBefore: max(0, int(f.Count)-1)}
 		if arrived := b.arrivals[f.Context]; len(b.byID[f.ID]) == 0 && arrived.predates(f, at) {
 			p.Span, fresh = Span{AlreadyWrong: true}, arrived.recorded
 		} else if fresh.Before(arrived.recorded) {
@@ -116,7 +116,7 @@ func (p *Problem) update(at time.Time, f *event.Finding) {
 	if p.latest = f; f.Severity.Rank() >= p.Finding.Severity.Rank() {
 		p.Finding = f
 	}
-	if times := max(f.Count-p.countedBefore, len(p.periods)); times > 1 {
+	if times := max(int(f.Count)-p.countedBefore, len(p.periods)); times > 1 {
 		p.Times = times
 	}
 	// A cause often clears before its effects do, which then name none.

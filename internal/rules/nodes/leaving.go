@@ -201,9 +201,13 @@ func noticeOf(j *rule.Judgement, object *kinds.Node) joins.Notice {
 			note(eventNotices[e.Reason], e.First, func() string { return quote.Event(e) })
 		}
 	}
-	strongest.Boot = [2]string{object.UID, object.BootID}
+	if strongest.Departure != joins.Staying {
+		strongest.Boot = bootOf(object)
+	}
 	return strongest
 }
+
+func bootOf(node *kinds.Node) [2]string { return [2]string{node.UID, node.BootID} }
 
 // virtual reports whether a node exists only for its pods, and ends with them.
 func virtual(n *joins.Node) bool {

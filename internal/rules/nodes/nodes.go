@@ -105,7 +105,7 @@ func (v *visit) examine() joins.Health {
 	}
 	condition := n.Object.Ready()
 	// A node that has stopped reporting loses the condition that announced its shutdown.
-	if current := noticeOf(v.Judgement, n.Object); condition.True() || current.Departure > v.notice.Departure || current.Boot != v.notice.Boot {
+	if current := noticeOf(v.Judgement, n.Object); condition.True() || current.Departure > v.notice.Departure || bootOf(n.Object) != v.notice.Boot {
 		v.notice = current
 	}
 	if !condition.True() && !trimmedAndHealthy(v.Judgement, n.Object) {

@@ -15,7 +15,7 @@ import (
 
 // PodsBehind returns the pods that an object selects, owns, runs or is mounted by, worst first.
 func PodsBehind(c *rule.Cluster, object event.Ref) ([]pod.Pod, error) {
-	key := kinds.Key{Namespace: object.Namespace, Name: object.Name}
+	key := kinds.KeyOf(object)
 	var service *joins.Service
 	var held []*kinds.Pod
 	where := func(wanted func(*kinds.Pod) bool) {
@@ -62,13 +62,8 @@ func isStarting(c kinds.Container) bool {
 
 // suspects are the containers that are not ready or that restart, those that have failed first.
 func suspects(p *kinds.Pod) []kinds.Container {
-	var all, failed, starting []kinds.Container
-	if p.Trouble != nil {
-		all = p.Trouble.Containers
-	} else if p.Restarts != nil {
-		all = p.Restarts.Containers
-	}
-	for _, c := range all {
+	var failed, starting []kinds.Container
+	for _, c := range p.TroubledContainers() {
 		switch {
 		case c.Init && c.Reason == "Completed":
 		case isStarting(c):

@@ -69,7 +69,7 @@ func addPods(c *rule.Cluster, row *event.Service, s *joins.Service, pods []*kind
 func updatedReady(w *kinds.Workload, newestFirst []*kinds.Pod) (ready int) {
 	template := ""
 	for _, pod := range newestFirst {
-		if pod.Workload() == (kinds.Owner{Kind: w.Kind, Name: w.Name}) {
+		if pod.Workload() == w.AsOwner() {
 			if template = cmp.Or(template, kinds.RevisionOf(pod.Labels)); pod.Ready && kinds.RevisionOf(pod.Labels) == template {
 				ready++
 			}
@@ -163,7 +163,7 @@ func lastRollout(newestFirst []*kinds.Pod, workloads []*kinds.Workload) (last ki
 	for _, w := range workloads {
 		at, template := w.Release.Completed, ""
 		for _, pod := range newestFirst {
-			if w.Release.Completed != 0 || pod.Workload() != (kinds.Owner{Kind: w.Kind, Name: w.Name}) {
+			if w.Release.Completed != 0 || pod.Workload() != w.AsOwner() {
 				continue
 			}
 			own := pod.Owner.Name + pod.Labels.Get("controller-revision-hash")

@@ -45,7 +45,7 @@ func Walk(c *rule.Cluster, key kinds.Key) *event.Service {
 		if workload == nil {
 			return nil
 		}
-		w.workloads, w.pods = []*kinds.Workload{workload}, activePods(joins.PodsOf(c, key.Namespace, calls.OwnerOf(workload)))
+		w.workloads, w.pods = []*kinds.Workload{workload}, activePods(joins.PodsOf(c, key.Namespace, workload.AsOwner()))
 		w.row = describeWorkload(c, workload, w.pods)
 	}
 	w.row.Path, w.row.Calls = []event.Hop{}, []event.Hop{}
@@ -180,11 +180,11 @@ func (w *walker) controllers(route joins.Frontend) (hops []event.Hop) {
 	w.leave("the load balancer, DNS record and certificate in front of its routes")
 	proxies := joins.ProxiesOf(w.c, route.Frontend)
 	for _, proxy := range proxies {
-		f := w.alarm(calls.RefOf(proxy), takesDown)
+		f := w.alarm(proxy.Ref(), takesDown)
 		for _, key := range joins.ServicesSelecting(w.c, proxy.Namespace, proxy.PodLabels) {
 			f = cmp.Or(f, w.alarm(serviceRef(key), func(f *event.Finding) bool { return f.Foundation != "" }))
 		}
-		if h := hop(event.RoleController, calls.RefOf(proxy), readyOf(int(proxy.Ready), int(proxy.Wanted)), f); f != nil || proxy.Ready > 0 {
+		if h := hop(event.RoleController, proxy.Ref(), readyOf(int(proxy.Ready), int(proxy.Wanted)), f); f != nil || proxy.Ready > 0 {
 			hops = append(hops, h)
 		} else {
 			hops = append(hops, unseen(event.RoleController, h.Object, h.Detail))
@@ -278,7 +278,7 @@ func (w *walker) podHops() {
 	object := event.Ref{Kind: "Pod"}
 	f := w.alarm(w.row.Ref(), w.aboutPods)
 	for _, workload := range slices.Backward(w.workloads) {
-		object = calls.RefOf(workload)
+		object = workload.Ref()
 		f = cmp.Or(f, w.alarm(object, func(f *event.Finding) bool {
 			return f.Reason != reasons.TrafficDenied && (f.Reason != reasons.CallBroken || f.Cause == causes.VariableRedefined)
 		}))

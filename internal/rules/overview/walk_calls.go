@@ -30,7 +30,7 @@ func (w *walker) dns() {
 	}
 	denied := false
 	for _, workload := range w.workloads {
-		f = cmp.Or(f, w.alarm(calls.RefOf(workload), func(f *event.Finding) bool { return f.Cause == causes.WrongDNSPolicy }))
+		f = cmp.Or(f, w.alarm(workload.Ref(), func(f *event.Finding) bool { return f.Cause == causes.WrongDNSPolicy }))
 		if flow, asks := calls.ToDNS(w.c, workload); asks {
 			if v := flow.CheckBothEnds(w.c); v.Answer == netpol.Denied {
 				denied, f = true, cmp.Or(f, w.alarm(kinds.NetworkPolicies.Ref(&v.Policies[0].Meta), anyFinding))
@@ -118,8 +118,8 @@ func (w *walker) call(from *kinds.Workload, call kinds.Call) (h event.Hop, liste
 	switch {
 	case call.Zone == kinds.ClustersetZone:
 		return w.imported(call), true
-	case calls.BrokenCall.Of(w.c, joins.WorkloadKey(from.Namespace, calls.OwnerOf(from))) == call:
-		if f := w.alarm(calls.RefOf(from), func(f *event.Finding) bool { return f.Reason == reasons.CallBroken }); f != nil {
+	case calls.BrokenCall.Of(w.c, joins.WorkloadKey(from.Namespace, from.AsOwner())) == call:
+		if f := w.alarm(from.Ref(), func(f *event.Finding) bool { return f.Reason == reasons.CallBroken }); f != nil {
 			return hop(event.RoleCall, ref, "", f), true
 		}
 	}
@@ -156,7 +156,7 @@ func (w *walker) reachable(h event.Hop, caller joins.Caller, s *joins.Service) e
 	}
 	object := h.Object
 	if v.Direction == kinds.Outbound {
-		object = calls.RefOf(caller.Workload)
+		object = caller.Workload.Ref()
 	}
 	if f := w.alarm(object, func(f *event.Finding) bool { return f.Reason == reasons.TrafficDenied }); f != nil && v.Answer == netpol.Denied {
 		return hop(h.Role, h.Object, "", f)

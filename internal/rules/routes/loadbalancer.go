@@ -105,7 +105,7 @@ func whyNoHosts(j *rule.Judgement, s *kinds.Service) rule.Explanation {
 		if namespace := w.Labels.Get("svccontroller.k3s.cattle.io/svcnamespace"); namespace != "" && namespace != s.Namespace {
 			continue
 		}
-		if groups := pods.WhyEach(j, health.OfWorkload(j, w.Namespace, kinds.Owner{Kind: w.Kind, Name: w.Name}).Unready); len(groups) > 0 {
+		if groups := pods.WhyEach(j, health.OfWorkload(j, w.Namespace, w.AsOwner()).Unready); len(groups) > 0 {
 			why := groups[0].Explanation
 			why.Because = "the pods of DaemonSet " + w.String() + ", which would take its traffic on the nodes, do not run: " + why.Because
 			why.Evidence, why.CausedBy = append([]string{groups[0].Line()}, why.Evidence...), cmp.Or(j.AlarmOn(kinds.DaemonSets.Ref(&w.Meta)), why.CausedBy)

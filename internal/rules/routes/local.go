@@ -36,7 +36,6 @@ func judgeLocalTraffic(j *rule.Judgement, key kinds.Key) {
 	if !balanced && !s.Object.InternalLocal || !j.Sees("", kinds.Nodes) || !j.Known(kinds.Nodes, "") {
 		return
 	}
-	joins.ReadCapacity(j.Cluster)
 	var nodes []string
 	f := event.Finding{Reason: reasons.LocalTrafficDropped, Severity: event.Critical, Object: s.Ref(), Cause: causes.NoLocalBackend}
 	if balanced {
@@ -89,7 +88,7 @@ func workersWithoutBackend(j *rule.Judgement, s *joins.Service) (names []string)
 		if covered.Has(n.Name) || n.Object == nil || !n.Object.Ready().True() || n.Notice.Departure != joins.Staying || n.Object.Labels.Has("node-role.kubernetes.io/control-plane") {
 			continue
 		}
-		for pod := range n.Pods {
+		for pod := range n.Pods.All() {
 			if pod.IsWork() && !health.SystemNamespace(pod.Namespace) {
 				if !j.InGrace(n.Object.Created) {
 					names = append(names, n.Name)

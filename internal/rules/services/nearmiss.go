@@ -38,42 +38,28 @@ func (n *nearMiss) mendedSelector() kinds.Labels {
 }
 
 // findNearMiss takes a weaker likeness for a Service that has just been edited.
-func findNearMiss(j *rule.Judgement, s *joins.Service, groups []*joins.LabelGroup, edited bool) (best *nearMiss) {
-	for _, g := range groups {
-		pod := oldestPod(g)
-		if pod == nil {
-			continue
-		}
-		if n := compareLabels(s.Object, g, pod, edited); n != nil && (best == nil || cmp.Or(n.score-best.score, best.pod.Compare(pod.Key)) > 0) {
+func findNearMiss(j *rule.Judgement, s *joins.Service, near []joins.Sample, edited bool) (best *nearMiss) {
+	for _, pod := range near {
+		if n := compareLabels(s.Object, pod, edited); n != nil && (best == nil || cmp.Or(n.score-best.score, best.pod.Compare(pod.Key)) > 0) {
 			best = n
 		}
 	}
 	if best != nil {
-		joins.FollowGroup(j, best.pod)
+		best.pod = joins.OldestLike(j.Cluster, best.pod)
 	}
 	return best
 }
 
-// oldestPod leaves out those of Jobs, for which no Service is meant.
-func oldestPod(g *joins.LabelGroup) (oldest *kinds.Pod) {
-	for pod := range g.Pods.All() {
-		if joins.Active(pod) && pod.Owner.Kind != "Job" && (oldest == nil || cmp.Or(cmp.Compare(pod.Created, oldest.Created), cmp.Compare(pod.Name, oldest.Name)) < 0) {
-			oldest = pod
-		}
-	}
-	return oldest
-}
-
 // compareLabels weighs the signs that a Service was meant for a group of pods. It returns nil if there are too few.
-func compareLabels(s *kinds.Service, g *joins.LabelGroup, pod *kinds.Pod, edited bool) *nearMiss {
+func compareLabels(s *kinds.Service, pod joins.Sample, edited bool) *nearMiss {
 	met, unmet, instead, slips := map[string]string{}, map[string]string{}, map[string]string{}, 0
 	for key, value := range s.Selector.All() {
-		if have, has := g.Labels.Lookup(key); has && have == value {
+		if have, has := pod.Labels.Lookup(key); has && have == value {
 			met[key] = value
 			continue
 		}
 		unmet[key] = value
-		otherKey, otherValue, slip := replacement(g.Labels, key, value)
+		otherKey, otherValue, slip := replacement(pod.Labels, key, value)
 		if otherKey != "" {
 			instead[otherKey] = otherValue
 		}
@@ -81,9 +67,9 @@ func compareLabels(s *kinds.Service, g *joins.LabelGroup, pod *kinds.Pod, edited
 			slips++
 		}
 	}
-	n := nearMiss{pod: pod}
+	n := nearMiss{pod: pod.Pod}
 	name := cmp.Or(pod.Workload().Name, pod.Name)
-	namesake, orphan, listens := words.Stem(name) == words.Stem(s.Name), g.Services.Len() == 0, listensFor(s, pod)
+	namesake, orphan, listens := words.Stem(name) == words.Stem(s.Name), !pod.Selected, listensFor(s, pod.Pod)
 	switch oneOff := len(unmet) == 1 && len(met) > 0; {
 	case pod.Namespace != s.Namespace:
 		n.evident, n.score = true, 1
@@ -133,10 +119,10 @@ func namesEach(service string, unmet map[string]string, workload string, instead
 }
 
 // selectsOneWorkload reports whether a selector would match running pods, all of one workload.
-func selectsOneWorkload(selector kinds.Labels, namespace string, groups []*joins.LabelGroup) bool {
+func selectsOneWorkload(selector kinds.Labels, namespace string, near []joins.Sample) bool {
 	var owners sets.Set[kinds.Owner]
-	for _, g := range groups {
-		if pod := oldestPod(g); pod != nil && pod.Namespace == namespace && g.Labels.Contains(selector) {
+	for _, pod := range near {
+		if pod.Namespace == namespace && pod.Labels.Contains(selector) {
 			owners.Add(pod.Workload())
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/calls"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/pods"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/health"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/joins"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
@@ -60,7 +59,7 @@ func judgeScaledDown(j *rule.Judgement, s *joins.Service) {
 		return
 	}
 	f := event.Finding{Reason: reasons.NoReadyEndpoints, Cause: causes.ScaledToZero, Severity: event.Warning, Object: s.Ref(), Since: j.Local(scaled),
-		Related: append([]event.Ref{calls.RefOf(w)}, calls.Related(u.callers)...), Loss: event.LossOf(0, 0, event.Stuck)}
+		Related: append([]event.Ref{w.Ref()}, calls.Related(u.callers)...), Loss: event.LossOf(0, 0, event.Stuck)}
 	if u.failing || u.everyPod || known && recent {
 		f.Severity = event.Critical
 	}
@@ -80,7 +79,7 @@ func judgeScaledDown(j *rule.Judgement, s *joins.Service) {
 	if !sure {
 		t.Inferred = append(t.Inferred, "HorizontalPodAutoscalers are not seen, so an autoscaler may have done it.")
 	}
-	j.Alarm(f, t, rule.Basis{Resource: pods.WorkloadResource(w.Kind), Key: w.Key})
+	j.Alarm(f, t, rule.Basis{Resource: w.Resource(), Key: w.Key})
 }
 
 // scaledAt is when the last pod went, or zero. A write to the scale subresource leaves no time on the workload.
@@ -101,6 +100,6 @@ func scaledAt(j *rule.Judgement, s *joins.Service, w *kinds.Workload) kinds.Time
 func wakesFromZero(j *rule.Judgement, workloads []*kinds.Workload) (wakes, known bool) {
 	autoscalers, known := rule.Fetch[*kinds.HPA](j, rule.Query{Resource: kinds.HPAs, Namespace: workloads[0].Namespace})
 	return slices.ContainsFunc(autoscalers, func(hpa *kinds.HPA) bool {
-		return hpa.WakesFromZero && slices.ContainsFunc(workloads, func(w *kinds.Workload) bool { return hpa.Target == calls.OwnerOf(w) })
+		return hpa.WakesFromZero && slices.ContainsFunc(workloads, func(w *kinds.Workload) bool { return hpa.Target == w.AsOwner() })
 	}), known
 }

@@ -49,8 +49,8 @@ func judgeSelector(j *rule.Judgement, s *joins.Service) {
 		!j.Known(kinds.Pods, s.Key.Namespace) || pods.RefusedReplicaSet(j, s) != nil {
 		return
 	}
-	groups, edited := joins.GroupsNear(j, s, joins.MostCompared), health.JustEdited(j, &s.Object.Meta, s.Object.Edited)
-	e := emptySelector{service: s.Object, near: findNearMiss(j, s, groups, edited), history: s.History}
+	near, edited := joins.PodsNear(j, s), health.JustEdited(j, &s.Object.Meta, s.Object.Edited)
+	e := emptySelector{service: s.Object, near: findNearMiss(j, s, near, edited), history: s.History}
 	// Without the workloads, one that is scaled to zero on purpose cannot be ruled out.
 	if j.Known(kinds.Deployments, s.Key.Namespace) {
 		e.users = usersOf(j, s)
@@ -60,7 +60,7 @@ func judgeSelector(j *rule.Judgement, s *joins.Service) {
 	if !mismatch && (!e.users.any() || mcs.IsGlobal(s.Object)) && !e.history.LostWorkload {
 		return
 	}
-	e.mend(groups)
+	e.mend(near)
 	f := event.Finding{Reason: reasons.NoReadyEndpoints, Severity: event.Critical, Object: s.Ref(), Cause: causes.NoPodsSelected, Since: emptySince(j, s)}
 	if mismatch {
 		if f.Cause = causes.SelectorMismatch; e.near != nil && e.near.leader {
@@ -111,12 +111,12 @@ func replicasOf(j *rule.Judgement, pod *kinds.Pod) int {
 }
 
 // mend finds a selector that matches one running workload, and that the Service had or that only a slip keeps it from.
-func (e *emptySelector) mend(groups []*joins.LabelGroup) {
+func (e *emptySelector) mend(near []joins.Sample) {
 	selector := e.history.FormerSelector
 	if n := e.near; selector == "" && n != nil && n.same && (listensFor(e.service, n.pod) || len(n.pod.Declared) == 0) {
 		selector = n.mendedSelector()
 	}
-	if selectsOneWorkload(selector, e.service.Namespace, groups) {
+	if selectsOneWorkload(selector, e.service.Namespace, near) {
 		e.mended = selector
 	}
 }

@@ -17,7 +17,7 @@ func TellDependents(j *rule.Judgement, f *event.Finding) {
 	if f.Loss.State != event.Down || f.Severity == event.Info || f.Reason == reasons.TrafficDenied {
 		return
 	}
-	key := kinds.Key{Namespace: f.Object.Namespace, Name: f.Object.Name}
+	key := kinds.KeyOf(f.Object)
 	var workloads []*kinds.Workload
 	switch {
 	case f.Object.Kind == "Service" && joins.IsClusterDNS(key):

@@ -50,7 +50,7 @@ func judgeMissing(j *rule.Judgement, key kinds.Key, deleted bool) {
 	var wanted int
 	if orphan != nil {
 		began, wanted = orphan.Created, int(orphan.Wanted)
-		f.Related = slices.Insert(f.Related, 0, calls.RefOf(orphan))
+		f.Related = slices.Insert(f.Related, 0, orphan.Ref())
 		t.Evidence = append(t.Evidence, fmt.Sprintf("%s runs, and no Service selects its pods.", calls.Name(orphan, key.Namespace)))
 		if !why.Lasting && !failing && !listensFor(j, orphan, callers) {
 			f.Severity = event.Warning
@@ -85,7 +85,7 @@ func orphanNamed(j *rule.Judgement, service kinds.Key) *kinds.Workload {
 
 // listensFor reports whether a workload's pods declare a port that is called, or any if the callers name none.
 func listensFor(j *rule.Judgement, w *kinds.Workload, callers []joins.Caller) bool {
-	pods := joins.PodsOf(j.Cluster, w.Namespace, calls.OwnerOf(w))
+	pods := joins.PodsOf(j.Cluster, w.Namespace, w.AsOwner())
 	return len(pods) > 0 && slices.ContainsFunc(pods[0].Declared, func(declared kinds.ContainerPort) bool {
 		return slices.ContainsFunc(callers, func(c joins.Caller) bool { return c.Port == declared.Number || c.Port == 0 || c.Port == 80 })
 	})

@@ -95,7 +95,7 @@ func (c caller) judgeOutbound() {
 	for _, v := range d.verdicts {
 		callees = append(callees, v.To.Service.Name)
 	}
-	f := event.Finding{Object: calls.RefOf(c.w)}
+	f := event.Finding{Object: c.w.Ref()}
 	c.rate(&f, true)
 	d.report(c.j, f, "NetworkPolicy blocks its calls to "+words.ListAtMost(callees, 2),
 		fmt.Sprintf("%s %s cannot reach %s %s", c.w.Kind, c.w.Key, words.Agree(len(callees), "Service", "Services"), words.List(callees)))
@@ -115,7 +115,7 @@ func judgeDNS(j *rule.Judgement, key kinds.Key) {
 		if v := flow.Check(j.Cluster, kinds.Outbound); v.Answer == netpol.Denied {
 			if need := needsNames(j, &v); need != "" {
 				d.add(v, calls.Name(w, key.Namespace)+" "+need+".")
-				d.needed = d.needed || len(health.OfWorkload(j, w.Namespace, calls.OwnerOf(w)).Unready) > 0
+				d.needed = d.needed || len(health.OfWorkload(j, w.Namespace, w.AsOwner()).Unready) > 0
 			}
 		}
 	}
@@ -166,7 +166,7 @@ func needsNames(j *rule.Judgement, v *calls.Verdict) string {
 			}
 		}
 	}
-	if v.From.Network.EnvFrom && len(health.OfWorkload(j, v.From.Namespace, calls.OwnerOf(v.From)).Unready) > 0 {
+	if v.From.Network.EnvFrom && len(health.OfWorkload(j, v.From.Namespace, v.From.AsOwner()).Unready) > 0 {
 		return "has pods that are not Ready"
 	}
 	return ""
@@ -185,7 +185,7 @@ func (d *denial) report(j *rule.Judgement, f event.Finding, brief, symptom strin
 	f.Reason, f.Cause, f.Since = reasons.TrafficDenied, causes.NetworkPolicyDenies, health.Since(j, d.proofs(j)...)
 	f.Shared = "NetworkPolicy " + policy.String()
 	for _, v := range d.verdicts {
-		f.Related = append(f.Related, calls.RefOf(v.From))
+		f.Related = append(f.Related, v.From.Ref())
 	}
 	if f.Related = slices.Compact(f.Related); f.Object.Kind != "NetworkPolicy" {
 		f.Related = slices.Insert(f.Related, 0, kinds.NetworkPolicies.Ref(&policy.Meta))

@@ -12,7 +12,6 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/causes"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/calls"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/pods"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/health"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/joins"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
@@ -60,20 +59,20 @@ func judgeCaller(j *rule.Judgement, key kinds.Key) {
 
 func (c caller) report(found fault) {
 	j, w := c.j, c.w
-	f := event.Finding{Reason: reasons.CallBroken, Severity: event.Warning, Object: calls.RefOf(w), Since: health.Since(j, append(found.edited, rolledOut(c.w))...)}
+	f := event.Finding{Reason: reasons.CallBroken, Severity: event.Warning, Object: w.Ref(), Since: health.Since(j, append(found.edited, rolledOut(c.w))...)}
 	found.Explain(&f)
 	c.rate(&f, found.proved)
 	// The rest of a manifest may still be arriving.
 	if !health.Settled(j, j.Local(rolledOut(c.w))) || !found.Lasting && j.InGrace(w.Created) {
 		f.Severity, f.Loss = event.Info, event.Loss{}
 	}
-	j.Alarm(f, found.Tell(rule.Text{Summary: w.Kind + " " + w.String() + " cannot reach what it calls"}), rule.Basis{Resource: pods.WorkloadResource(w.Kind), Key: w.Key})
+	j.Alarm(f, found.Tell(rule.Text{Summary: w.Kind + " " + w.String() + " cannot reach what it calls"}), rule.Basis{Resource: w.Resource(), Key: w.Key})
 }
 
 // rate also links the finding to the workload's Services.
 func (c caller) rate(f *event.Finding, proved bool) {
 	if proved {
-		v := health.OfWorkload(c.j, c.w.Namespace, calls.OwnerOf(c.w))
+		v := health.OfWorkload(c.j, c.w.Namespace, c.w.AsOwner())
 		f.Severity, f.Loss = event.Critical, event.Loss{State: event.Degraded, Ready: v.Serving, Desired: v.Wanted, Outlook: event.Stuck}
 		if v.Down() {
 			f.Loss.State = event.Down
@@ -117,7 +116,7 @@ func (c caller) earlier() []*kinds.Workload {
 		return nil
 	}
 	sets, _ := rule.Fetch[*kinds.Workload](c.j, rule.Query{Resource: kinds.ReplicaSets, Namespace: c.w.Namespace, Selector: c.w.Release.Selector, Edition: kinds.Digest(c.w.Release.Name)})
-	sets = slices.DeleteFunc(sets, func(set *kinds.Workload) bool { return set.Owner != calls.OwnerOf(c.w) })
+	sets = slices.DeleteFunc(sets, func(set *kinds.Workload) bool { return set.Owner != c.w.AsOwner() })
 	slices.SortFunc(sets, func(a, b *kinds.Workload) int {
 		return cmp.Or(cmp.Compare(b.Revision.Number, a.Revision.Number), cmp.Compare(b.Created, a.Created))
 	})

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
-	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/pods"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/health"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/joins"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/kinds"
@@ -49,7 +48,7 @@ func targetOf(w *joins.Workload) target {
 	owner := w.Owner()
 	t := target{ref: event.Ref{Kind: owner.Kind, Namespace: w.Key.Namespace, Name: owner.Name}, none: reasons.NoReadyPods, few: reasons.TooFewPods}
 	if w.Object != nil {
-		t.ref, t.selector = pods.WorkloadResource(owner.Kind).Ref(&w.Object.Meta), w.Object.Release.Selector
+		t.ref, t.selector = w.Object.Ref(), w.Object.Release.Selector
 	}
 	switch pod := w.Pods.Any(); {
 	case pod == nil:
@@ -75,7 +74,7 @@ func toldElsewhere(j *rule.Judgement, w *joins.Workload, ref event.Ref, v health
 	if w.Object != nil && selected(w.Object.PodLabels) || slices.ContainsFunc(j.FindingsOn(ref), speaksForItsPods) {
 		return true
 	}
-	if job := rule.Get[*kinds.Job](j.Cluster, kinds.Jobs, kinds.Key{Namespace: ref.Namespace, Name: ref.Name}); ref.Kind == "Job" && job != nil && job.Owner.Kind == "CronJob" {
+	if job := rule.Get[*kinds.Job](j.Cluster, kinds.Jobs, kinds.KeyOf(ref)); ref.Kind == "Job" && job != nil && job.Owner.Kind == "CronJob" {
 		return true
 	}
 	told := 0

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/kubectl-fleet/kubectl-fleet/internal/catalog/reasons"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/explain/pods"
@@ -15,13 +14,6 @@ import (
 	"github.com/kubectl-fleet/kubectl-fleet/internal/rule"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/sets"
 	"github.com/kubectl-fleet/kubectl-fleet/internal/text/words"
-)
-
-const (
-	// Pods often restart once or twice as they first wait for a database.
-	habitualRestarts = 3
-	// A container has recovered when it has run for twice its last run, and recoveryMargin more.
-	recoveryMargin = 30 * time.Second
 )
 
 // reportRestarts finds pods that keep restarting, though they are Ready at this instant. A shortage says more.
@@ -43,7 +35,7 @@ func reportRestarts(j *rule.Judgement, t target, candidates sets.Bag[*kinds.Pod]
 		return
 	}
 	why := pods.WhyRestarting(j, worst)
-	if !why.Lasting && restarts < habitualRestarts && !t.alarmed(j) {
+	if !why.Lasting && restarts < health.LoopRestarts && !t.alarmed(j) {
 		return
 	}
 	f := event.Finding{Reason: reasons.PodsRestarting, Severity: event.Warning, Object: t.ref, Since: j.Local(health.Onset(j, restarting, false)),
@@ -80,7 +72,7 @@ func unrecoveredRestarts(j *rule.Judgement, pod *kinds.Pod) (most int32) {
 	for i := range pod.Restarts.Containers {
 		c := &pod.Restarts.Containers[i]
 		length, stated := c.Last.Length()
-		if stated && !health.Lasted(j, max(c.Running, c.Last.Ended), 2*length+recoveryMargin) && !pods.EndedWithNode(j, pod, c) {
+		if stated && !health.Lasted(j, max(c.Running, c.Last.Ended), 2*length+health.Recovery) && !pods.EndedWithNode(j, pod, c) {
 			most = max(most, c.Restarts)
 		}
 	}

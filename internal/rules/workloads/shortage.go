@@ -110,7 +110,7 @@ func (short *shortage) relate(j *rule.Judgement, f *event.Finding) {
 		return
 	}
 	if w := short.Workload; w != nil {
-		f.Related = append(f.Related, pods.WorkloadResource(w.Kind).Ref(&w.Meta))
+		f.Related = append(f.Related, w.Ref())
 	}
 	if len(short.Unready) > 0 && f.CausedBy == "" {
 		f.CausedBy = rule.IDOf(clustersets.ControlPlaneDown(j, s.Key.Namespace, short.Unready[0].Workload()))
@@ -129,7 +129,7 @@ func (short *shortage) basis(f *event.Finding) []rule.Basis {
 	case len(short.Unready) > 0 && f.CausedBy == "":
 		return []rule.Basis{{Resource: kinds.Pods, Key: short.Unready[0].Key}}
 	case len(short.Unready) == 0 && w != nil && w.Kind != "ReplicaSet":
-		return []rule.Basis{{Resource: pods.WorkloadResource(w.Kind), Key: w.Key}}
+		return []rule.Basis{{Resource: w.Resource(), Key: w.Key}}
 	}
 	return nil
 }

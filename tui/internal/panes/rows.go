@@ -113,7 +113,7 @@ func (s *Scene) exposed(f *event.Finding) []string {
 func (s *Scene) tags(f *event.Finding) text.Line {
 	var tags []text.Line
 	if f.Count > 1 {
-		tags = append(tags, text.Warning.Ofn("×%d", f.Count))
+		tags = append(tags, text.Warning.Ofn("×%d", int(f.Count)))
 	}
 	if left := s.eviction(f); left != "" {
 		tags = append(tags, text.Warning.Of("evict "+left))

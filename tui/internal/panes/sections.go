@@ -75,7 +75,7 @@ func (s *Scene) facts(f *event.Finding) text.Line {
 		facts = append(facts, text.Soft.Of(since+s.when(f.Since)+" ("+s.age(f)+")"))
 	}
 	if f.Count > 1 {
-		facts = append(facts, text.Warning.Ofn("flapping: opened %d times", f.Count))
+		facts = append(facts, text.Warning.Ofn("flapping: opened %d times", int(f.Count)))
 	}
 	if left := s.eviction(f); left != "" {
 		facts = append(facts, text.Warning.Of("pod eviction "+left))

@@ -31,7 +31,7 @@ func (s *Snapshot) findWorkload(pod *kinds.Pod) {
 	for at := strings.LastIndexByte(name, '-'); at > 0; at = strings.LastIndexByte(name[:at], '-') {
 		for _, r := range []kinds.Resource{kinds.Deployments, kinds.StatefulSets} {
 			if w, is := s.Find(r, pod.Namespace, name[:at]).(*kinds.Workload); is && pod.Labels.Contains(w.PodLabels) {
-				setOwner(pod, kinds.Owner{Kind: w.Kind, Name: w.Name})
+				setOwner(pod, w.AsOwner())
 				return
 			}
 		}
