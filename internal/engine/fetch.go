@@ -46,11 +46,13 @@ type fetch struct {
 	check   kinds.Check
 	users   sets.Bag[*record]
 	// troubleSince is when the newest trouble among its users began.
-	troubleSince   time.Time
-	objects        []kinds.Object
-	failure        *kinds.Failure
-	known          bool
-	answered       bool
+	troubleSince time.Time
+	objects      []kinds.Object
+	failure      *kinds.Failure
+	known        bool
+	answered     bool
+	// explains is set once a finding has rested on it, and not only a suspicion.
+	explains       bool
 	firstAsked     time.Time
 	refreshesAfter time.Duration
 	// turn is in one of the cluster's queues or, between an answer and its refresh, among the engine's timers.
@@ -166,8 +168,9 @@ func (f *fetch) enqueue(q *queue) {
 
 // wakeUp has the objects read again.
 func (f *fetch) wakeUp() {
-	// The evidence for chronic trouble does not change in the minutes after we happen to start.
-	if e, rest := f.cluster.engine, lastRefresh-f.refreshesAfter; rest > 0 && e.now.Sub(f.troubleSince) > event.DefaultChronic {
+	// The evidence for chronic trouble does not change in the minutes after we happen to start. Nor does one edition of what has shown none.
+	e, rest := f.cluster.engine, lastRefresh-f.refreshesAfter
+	if rest > 0 && (e.now.Sub(f.troubleSince) > event.DefaultChronic || f.check.Held != 0 && f.check.Log.Container == "" && !f.explains) {
 		f.refreshesAfter = lastRefresh
 		e.timers.set(&f.turn, e.now.Add(rest))
 		return
@@ -199,6 +202,7 @@ func (c *Cluster) setFetches(r *record, uses []*fetch) {
 		if f.users.Len() > 1 {
 			since = Later(since, f.troubleSince)
 		}
+		f.explains = f.explains || len(c.engine.judgement.after.findings) > 0
 		f.setTrouble(since)
 	}
 	for _, f := range r.fetches {

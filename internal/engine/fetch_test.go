@@ -69,3 +69,14 @@ func TestEvidenceIsReadAgainAsSoonAsChronicTroubleGetsWorse(t *testing.T) {
 		t.Errorf("%d reads a second after it got worse, want 2", r.reads)
 	}
 }
+
+func TestAnEditionThatShowsNoTroubleIsSeldomReadAgain(t *testing.T) {
+	for edition, want := range map[uint64]int{0: 4, 7: 1} {
+		r := newRig(t, []*Rule{toyRule(func(j *Judgement, pod *kinds.Pod) {
+			Fetch[kinds.Object](j, Query{Resource: kinds.ReplicaSets, Name: pod.Name, Edition: edition})
+		})}, "web")
+		if r.pass(time.Minute); r.reads != want {
+			t.Errorf("edition %d: %d reads in a minute, want %d", edition, r.reads, want)
+		}
+	}
+}
