@@ -16,7 +16,7 @@ import (
 // half of each, so that an alarm never waits for evidence about something else.
 const (
 	checksPerSecond = 20
-	checkBurst      = 400
+	checkBurst      = 500
 	checksInFlight  = 4
 	// logsInFlight are apart from the others, since a log comes from a kubelet, which may hang while the API server is well.
 	logsInFlight = 2

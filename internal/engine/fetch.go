@@ -17,7 +17,7 @@ import (
 // The limits on one cluster's on-demand reads. The burst covers the evidence for some fifty findings, so that `status` need not wait.
 const (
 	FetchesPerSecond = 10
-	FetchBurst       = 200
+	FetchBurst       = 250
 )
 
 const (
