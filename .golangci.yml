@@ -92,7 +92,7 @@ linters:
             - github.com/kubectl-fleet/kubectl-fleet/internal/joins
             - github.com/kubectl-fleet/kubectl-fleet/internal/mcs
         rules:
-          files: ["**/internal/rules/*/*.go", "**/internal/explain/**", "**/internal/health/**", "!$test"]
+          files: ["**/internal/rules/*/*.go", "**/internal/explain/**", "**/internal/health/**", "**/internal/whatif/**", "**/internal/await/**", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/kubectl-fleet/kubectl-fleet/, desc: see the direction of imports in docs/architecture.md}]
           allow:
@@ -107,7 +107,7 @@ linters:
             - github.com/kubectl-fleet/kubectl-fleet/internal/mcs
             - github.com/kubectl-fleet/kubectl-fleet/internal/rule$
         sources:
-          files: ["**/internal/source/**", "!$test"]
+          files: ["**/internal/source/**", "**/watch/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/kubectl-fleet/kubectl-fleet/, desc: see the direction of imports in docs/architecture.md}]
           allow:
@@ -143,6 +143,30 @@ linters:
             - github.com/kubectl-fleet/kubectl-fleet/internal/text/
             - github.com/kubectl-fleet/kubectl-fleet/internal/output/
             - github.com/kubectl-fleet/kubectl-fleet/internal/storage/recording
+        actions:
+          files: ["**/actions/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/kubectl-fleet/kubectl-fleet/, desc: see the direction of imports in docs/architecture.md}]
+          allow:
+            - github.com/kubectl-fleet/kubectl-fleet/internal/console
+            - github.com/kubectl-fleet/kubectl-fleet/internal/crash
+            - github.com/kubectl-fleet/kubectl-fleet/internal/explain/rollout
+            - github.com/kubectl-fleet/kubectl-fleet/internal/explain/scheduling
+            - github.com/kubectl-fleet/kubectl-fleet/internal/kinds
+            - github.com/kubectl-fleet/kubectl-fleet/internal/mcs
+            - github.com/kubectl-fleet/kubectl-fleet/internal/model/
+            - github.com/kubectl-fleet/kubectl-fleet/internal/output/preview
+            - github.com/kubectl-fleet/kubectl-fleet/internal/selection
+            - github.com/kubectl-fleet/kubectl-fleet/internal/source/
+            - github.com/kubectl-fleet/kubectl-fleet/internal/storage/journal
+            - github.com/kubectl-fleet/kubectl-fleet/internal/text/
+        sessions:
+          files: ["**/internal/{console,fleet,inventory,launch,live,offline,query,recorder,selection}/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/kubectl-fleet/kubectl-fleet/actions, desc: only cmd wires in the actions}
+            - {pkg: github.com/kubectl-fleet/kubectl-fleet/tui, desc: only cmd starts the screen}
+            - {pkg: github.com/kubectl-fleet/kubectl-fleet/internal/demo, desc: only cmd starts the demo}
         tui:
           files: ["**/tui/**", "!$test"]
           list-mode: lax
