@@ -15,7 +15,8 @@ var Copies = engine.NewIndex(mcs.CopyOf, kinds.EndpointSlices)
 // View is one Service across one set. The members share it, so that judging all of them costs little more than one.
 type View struct {
 	*mcs.Shared
-	// Sites and Members run in parallel.
+	key kinds.Key
+	// Sites and Members run in parallel. Another member's copies are read through Importer.
 	Sites   []*mcs.Site
 	Members []*engine.Cluster
 }
@@ -61,7 +62,7 @@ func (a *API) ViewOf(c *engine.Cluster, key kinds.Key) (v *View, own *mcs.Site) 
 }
 
 func (a *API) view(members []*engine.Cluster, key kinds.Key) *View {
-	v := &View{Members: members}
+	v := &View{key: key, Members: members}
 	for _, member := range members {
 		v.Sites = append(v.Sites, a.siteOf(member, key))
 	}
@@ -155,9 +156,8 @@ func HasReady(slice *kinds.EndpointSlice) bool {
 	return slices.ContainsFunc(slice.Endpoints, func(e kinds.Endpoint) bool { return e.Ready })
 }
 
-// FollowCopies has the rule run again when any member's copies change. A Service is otherwise judged only for its own cluster's.
-func (v *View) FollowCopies(key kinds.Key) {
-	for _, member := range v.Members {
-		Copies.Count(member, key)
-	}
+// Importer returns a member's site with a tracked read of its copies. A Service's marks cover only its own cluster's.
+func (v *View) Importer(member int) *mcs.Site {
+	Copies.Count(v.Members[member], v.key)
+	return v.Sites[member]
 }

@@ -220,14 +220,13 @@ func (c *comparison) isLost(i int, d mcs.Drift) bool {
 
 // stallOf goes by a known fault, and else by who else holds the old state.
 func (c *comparison) stallOf(i int, d mcs.Drift) stall {
-	source := c.Sites[i]
+	source := c.Importer(i)
 	if root := stopped(c.Judgement, c.Members[i], c.dialect, mcs.Publishing); root != nil {
 		return stall{cause: causes.ExporterNotSyncing, root: root}
 	}
 	if root := stopped(c.Judgement, c.Cluster, c.dialect, mcs.Receiving); root != nil {
 		return stall{cause: causes.ImporterNotSyncing, root: root}
 	}
-	c.FollowCopies(c.key)
 	// These two write the exporter's own copy directly, and the others by way of their hub.
 	direct := c.dialect == mcs.Lighthouse || c.dialect == mcs.Cilium
 	if direct && c.drift(source, i).Kind != mcs.InSync {
@@ -241,8 +240,8 @@ func (c *comparison) stallOf(i int, d mcs.Drift) stall {
 		}
 	}
 	found := stall{ownCurrent: direct && c.holdsCopy(i, i, d)}
-	for k, third := range c.Sites {
-		switch {
+	for k := range c.Members {
+		switch third := c.Importer(k); {
 		case third == c.own || third == source && direct:
 		case c.drift(third, i).Kind == d.Kind || c.drift(third, i).Kind != mcs.InSync && c.holdsCopy(k, i, d):
 			found = stall{cause: causes.ExporterNotSyncing, third: third.Cluster.Context}
@@ -256,7 +255,7 @@ func (c *comparison) stallOf(i int, d mcs.Drift) stall {
 // holdsCopy reports whether member k has anything from member i to compare. Of a withdrawn export, the lack of a copy
 // tells too, in another cluster that imports whatever is exported.
 func (c *comparison) holdsCopy(k, i int, d mcs.Drift) bool {
-	third := c.Sites[k]
+	third := c.Importer(k)
 	switch {
 	case d.Kind == mcs.OldPorts:
 		return third.Import != nil && third.Import.Key == c.key && third.Import.Ports != nil
