@@ -105,6 +105,10 @@ func (f releases) twoBadRollouts(t *testing.T) {
 	f.breakImage(t, admin, ns, "deployment", "web", brokenImage+"2")
 	f.kubectl(t, admin, "rollout restart deployment/web")
 	f.kubectl(t, admin, "set env deployment/web TOKEN=new-"+canary)
+	eventually(t, "the controller to see the last template", func() bool {
+		d, err := f.east.Client.AppsV1().Deployments(ns).Get(t.Context(), "web", metav1.GetOptions{})
+		return err == nil && d.Status.ObservedGeneration == d.Generation
+	})
 	o := newOperator(t, within(ns, f.east.As("mender")))
 	role := o.run(t, "rbac", "--actions").expect(t, 0).Stdout
 	f.east.CreateYAML(t, role)

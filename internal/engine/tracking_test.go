@@ -62,6 +62,60 @@ func TestEveryKindOfReadRunsItsRuleAgain(t *testing.T) {
 	}
 }
 
+func TestAChangeToAFindingRunsItsReadersAgain(t *testing.T) {
+	giver := &Rule{Name: "giver", Subjects: EveryObject(kinds.PVCs), Reasons: []event.Reason{"Other"}, Judge: func(j *Judgement, key kinds.Key) {
+		if claim := Get[*kinds.PVC](j.Cluster, kinds.PVCs, key); key.Name == "twin" {
+			j.ToldBy(Named("data"))
+		} else {
+			j.Report(event.Finding{Reason: "Other", Severity: event.Severity(claim.Class), Object: event.Ref{Kind: "Claim", Name: key.Name}}, Text{})
+		}
+	}}
+	for name, read := range map[string]func(*Judgement) *event.Finding{
+		"by subject": func(j *Judgement) *event.Finding { return j.FindingOf(giver.Subjects, Named("data")) },
+		"by object":  func(j *Judgement) *event.Finding { return j.AlarmOn(event.Ref{Kind: "Claim", Name: "data"}) },
+		"by a twin":  func(j *Judgement) *event.Finding { return j.FindingOf(giver.Subjects, Named("twin")) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, []*Rule{giver, toyRule(func(j *Judgement, pod *kinds.Pod) {
+				if f := read(j); f != nil {
+					j.Report(on(pod, f.Severity), Text{})
+				}
+			})}, "a")
+			r.put(kinds.PVCs, &kinds.PVC{Meta: r.meta("twin")})
+			for _, severity := range []event.Severity{event.Warning, event.Critical} {
+				r.put(kinds.PVCs, &kinds.PVC{Meta: r.meta("data"), Class: string(severity)})
+				r.pass(time.Minute)
+				r.want("a", severity)
+			}
+		})
+	}
+}
+
+func TestANewMemberOfTheFleetIsTracked(t *testing.T) {
+	r := newRig(t, []*Rule{toyRule(func(j *Judgement, pod *kinds.Pod) {
+		if len(slices.Collect(j.Fleet())) == 1 {
+			j.Report(on(pod, event.Warning), Text{})
+		}
+	})}, "a")
+	r.pass(time.Minute)
+	r.want("a", event.Warning)
+	r.connect("peer")
+	r.pass(time.Second)
+	r.want("a", "")
+}
+
+func TestAFindingThatAwaitsAPeerOpensAsSoonAsThatHasLoaded(t *testing.T) {
+	rule := toyRule(func(j *Judgement, pod *kinds.Pod) { j.Report(on(pod, event.Warning), Text{}) })
+	rule.ReadsPeers, rule.Needs = true, []kinds.Resource{kinds.Pods}
+	r := newRig(t, []*Rule{rule}, "a")
+	r.setState("peer", event.Live)
+	r.pass(LoadingWait / 3)
+	r.want("a", "")
+	r.connect("peer")
+	r.pass(LoadingWait / 3)
+	r.want("a", event.Warning)
+}
+
 func TestAPeersCoverageIsTracked(t *testing.T) {
 	var peer *Cluster
 	r := newRig(t, []*Rule{toyRule(func(j *Judgement, pod *kinds.Pod) {

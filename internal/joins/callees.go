@@ -103,7 +103,7 @@ func (x *calleeIndex) callee(service kinds.Key) Callee {
 	_, called := x.workloads[service]
 	_, routed := x.frontends[service]
 	_, guarded := x.policies[service.Namespace]
-	return Callee{Called: called, Routed: routed, Deleted: x.deleted.Has(service), Guarded: guarded || routed && len(x.policies) > 0}
+	return Callee{Called: called, Routed: routed, Deleted: x.deleted.Has(service), Guarded: called && guarded || routed && len(x.policies) > 0}
 }
 
 // NamedServices yields, in no order and some twice, the members of Callees. It is not tracked.
@@ -118,7 +118,7 @@ type Callee struct {
 	Called, Routed bool
 	// Deleted is set when we saw the Service go while it was named.
 	Deleted bool
-	// Guarded is set when a NetworkPolicy may bear on it: one in its namespace or, for a route, in that of any controller.
+	// Guarded is set when a NetworkPolicy may bear on those requests: one in its namespace or, for a route, in that of any controller.
 	Guarded bool
 }
 

@@ -59,8 +59,12 @@ func (x *edits) Update(c *engine.Cluster, r kinds.Resource, key kinds.Key, old, 
 	// What a list brings happened at some unknown time.
 	watched := old != nil && !c.Saved() && c.Known(r, key.Namespace)
 	if old == nil || current == nil || old.Metadata().UID != current.Metadata().UID {
+		if x.byObject[at] != nil {
+			delete(x.byObject, at)
+			editsChanged.Touch(c, at)
+		}
 		// Nodes come and go all day, by nobody's edit.
-		if delete(x.byObject, at); watched && r != kinds.Nodes {
+		if watched && r != kinds.Nodes {
 			deletion := event.Change{Time: event.Stamp(engine.ReceivedAt(c)), Object: r.Ref(old.Metadata()), Field: event.FieldDeleted}
 			x.deletions = append(x.deletions[max(0, len(x.deletions)-mostDeletions+1):], deletion)
 		}

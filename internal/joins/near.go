@@ -19,7 +19,7 @@ var (
 
 // countInGroup counts a pod in or out, unless it differs only in its status from the version that it replaces or gives way to.
 func countInGroup(c *engine.Cluster, g *LabelGroup, pod, other *kinds.Pod, by int) {
-	if !Active(pod) || Active(other) && other.Shape == pod.Shape && other.Created == pod.Created {
+	if !mayServe(pod) || mayServe(other) && other.Shape == pod.Shape && other.Created == pod.Created {
 		return
 	}
 	if g.active += by; engine.AllMarked(c) {
@@ -49,10 +49,12 @@ func OldestLike(c *engine.Cluster, sample *kinds.Pod) *kinds.Pod {
 	return EndpointsOf(c).Namespaces[sample.Namespace].Groups[sample.Labels].oldest()
 }
 
-// oldest leaves out the pods of Jobs, for which no Service is meant.
+// mayServe leaves out the pods of Jobs, for which no Service is meant.
+func mayServe(pod *kinds.Pod) bool { return Active(pod) && pod.Owner.Kind != "Job" }
+
 func (g *LabelGroup) oldest() (oldest *kinds.Pod) {
 	for pod := range g.Pods.All() {
-		if Active(pod) && pod.Owner.Kind != "Job" && (oldest == nil || cmp.Or(cmp.Compare(pod.Created, oldest.Created), cmp.Compare(pod.Name, oldest.Name)) < 0) {
+		if mayServe(pod) && (oldest == nil || cmp.Or(cmp.Compare(pod.Created, oldest.Created), cmp.Compare(pod.Name, oldest.Name)) < 0) {
 			oldest = pod
 		}
 	}

@@ -23,7 +23,7 @@ type LabelGroup struct {
 	Services  sets.Bag[*Service]
 	// shape is the latest pod's, for the next one to share.
 	shape *kinds.Shape
-	// active counts the pods that are neither finished nor terminating.
+	// active counts the pods that mayServe.
 	active int
 }
 

@@ -3,6 +3,7 @@ package rules
 import (
 	"bytes"
 	"encoding/json"
+	"iter"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -63,22 +64,33 @@ func (w *walk) fresh(now time.Time) *rig {
 	return r
 }
 
+// stepsTo changes one object at a time, and yields the ID of each.
+func (w *walk) stepsTo(world map[string]item) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		ids := slices.Concat(slices.Collect(maps.Keys(w.current)), slices.Collect(maps.Keys(world)))
+		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+			old, had := w.current[id]
+			i, stays := world[id]
+			switch {
+			case !stays:
+				w.remove(old)
+				delete(w.current, id)
+			case had && old.object.Metadata().Version == i.object.Metadata().Version:
+				continue
+			default:
+				w.put(i)
+				w.current[id] = i
+			}
+			if !yield(id) {
+				return
+			}
+		}
+	}
+}
+
 func (w *walk) to(t *testing.T, world map[string]item, about string) {
-	ids := slices.Concat(slices.Collect(maps.Keys(w.current)), slices.Collect(maps.Keys(world)))
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
-		old, had := w.current[id]
-		i, stays := world[id]
-		if had && stays && old.object.Metadata().Version == i.object.Metadata().Version {
-			continue
-		}
-		w.outwait()
-		if stays {
-			w.put(i)
-			w.current[id] = i
-		} else {
-			w.remove(old)
-			delete(w.current, id)
-		}
+	w.outwait()
+	for id := range w.stepsTo(world) {
 		scratch := w.fresh(w.now)
 		for _, context := range w.contexts {
 			copyHistory(w.engine.Inspect(context), scratch.engine.Inspect(context))
@@ -97,6 +109,7 @@ func (w *walk) to(t *testing.T, world map[string]item, about string) {
 		if want := conclusions(scratch.board); got != want {
 			t.Fatalf("%s\nafter %s:\n%s\nfrom scratch:\n%s", about, id, got, want)
 		}
+		w.outwait()
 	}
 }
 
