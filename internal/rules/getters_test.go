@@ -134,13 +134,7 @@ func ifAny[T any](thing *T, describe func(*T) string) string {
 	return describe(thing)
 }
 
-// given gets a getter's argument untracked, so that the getter alone must follow what it reads.
-func given[T any](j *engine.Judgement, get func() *T, describe func(*T) string) string {
-	var argument *T
-	engine.Untracked(j.Cluster, func() { argument = get() })
-	return ifAny(argument, describe)
-}
-
+// A getter's argument is fetched untracked where following it would hide what the getter must follow.
 var objectGetters = map[string]func(*engine.Judgement, kinds.Key) string{
 	"ServiceOf": func(j *engine.Judgement, key kinds.Key) string {
 		return ifAny(joins.ServiceOf(j.Cluster, key), func(s *joins.Service) string {
@@ -180,6 +174,21 @@ var objectGetters = map[string]func(*engine.Judgement, kinds.Key) string{
 		}
 		return ""
 	},
+	"BeatingNode": func(j *engine.Judgement, key kinds.Key) string {
+		if n := joins.BeatingNode(j.Cluster, engine.Named(key.Name)); n != nil {
+			return ifAny(n.Object, versioned) + ifAny(n.Heartbeat.Lease, versioned)
+		}
+		return ""
+	},
+	"OnLostNodes": func(j *engine.Judgement, key kinds.Key) string {
+		var ready []*kinds.Endpoint
+		engine.Untracked(j.Cluster, func() {
+			if s := joins.ServiceOf(j.Cluster, key); s != nil {
+				ready = slices.Collect(s.ReadyEndpoints())
+			}
+		})
+		return fmt.Sprint(joins.OnLostNodes(j.Cluster, key, slices.Values(ready)))
+	},
 	"PodsOn": func(j *engine.Judgement, key kinds.Key) string {
 		return ifAny(joins.NodeOf(j.Cluster, key.Name), func(n *joins.Node) string {
 			if pods := joins.PodsOn(j.Cluster, n); n.Object != nil {
@@ -192,7 +201,9 @@ var objectGetters = map[string]func(*engine.Judgement, kinds.Key) string{
 		if s := engine.Get[*kinds.Service](j.Cluster, kinds.Services, key); s == nil || s.Selector == "" {
 			return ""
 		}
-		return given(j, func() *joins.Service { return joins.ServiceOf(j.Cluster, key) }, func(s *joins.Service) string {
+		var service *joins.Service
+		engine.Untracked(j.Cluster, func() { service = joins.ServiceOf(j.Cluster, key) })
+		return ifAny(service, func(s *joins.Service) string {
 			return each(joins.PodsNear(j, s), func(near joins.Sample) string {
 				return fmt.Sprint(joins.OldestLike(j.Cluster, near.Pod).Key, near.Selected)
 			})
@@ -243,6 +254,12 @@ var clusterGetters = map[string]func(*engine.Judgement) string{
 	"ControllerHeartbeat": func(j *engine.Judgement) string { return ifAny(joins.ControllerHeartbeat(j.Cluster).Lease, versioned) },
 	"Controllers":         func(j *engine.Judgement) string { return describeControllers(clustersets.Controllers(j.Cluster)) },
 	"IdentityOf":          func(j *engine.Judgement) string { return clustersets.IdentityOf(j.Cluster).ID(kinds.SIGExports) },
+	"Fleet": func(j *engine.Judgement) string {
+		return each(clustersets.Fleet(j.Cluster), func(c *engine.Cluster) (id string) {
+			engine.Untracked(c, func() { id = clustersets.IdentityOf(c).ID(kinds.SIGExports) })
+			return id
+		})
+	},
 	"Members": func(j *engine.Judgement) string {
 		return each(clustersets.Standard.Members(j.Cluster), (*engine.Cluster).Name)
 	},
