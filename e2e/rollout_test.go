@@ -166,8 +166,15 @@ func (f releases) breakAll(t *testing.T, o *operator, ns string, names ...string
 	for _, name := range names {
 		f.breakImage(t, o, ns, "deployment", name, brokenImage)
 	}
+	var preview result
+	defer func() {
+		if t.Failed() {
+			t.Logf("%s\n%s\n%s", preview, o.run(t, "status", "-n", ns), f.kubectl(t, o, "get deploy,rs,pods -o yaml"))
+		}
+	}()
 	eventually(t, "the offers", func() bool {
-		return strings.Contains(o.run(t, "rollback", "--all", "-n", ns, "--dry-run").Stdout, fmt.Sprint("rollback: ", len(names), " objects"))
+		preview = o.run(t, "rollback", "--all", "-n", ns, "--dry-run")
+		return strings.Contains(preview.Stdout, fmt.Sprint("rollback: ", len(names), " objects"))
 	})
 }
 
