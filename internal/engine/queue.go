@@ -30,6 +30,9 @@ type queue struct {
 
 // set gives a ticket its time in this queue. The zero time takes it out of whichever it is in.
 func (q *queue) set(t *ticket, at time.Time) {
+	if t.in == q && t.at.Equal(at) {
+		return
+	}
 	if t.in != nil && (t.in != q || at.IsZero()) {
 		heap.Remove(t.in, int(t.slot))
 	}

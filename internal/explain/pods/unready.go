@@ -56,14 +56,14 @@ type Group struct {
 
 // WhyEach explains many pods, and gives the reason most worth telling first. Of pods that are in one
 // state it looks into the first, and it reads the Events of only a few. Pods with nothing to explain are left out.
-func WhyEach(j *rule.Judgement, pods []*kinds.Pod) []Group {
+func WhyEach(j *rule.Judgement, pods []*kinds.Pod) []*Group {
 	const mostFetches, mostLogs = 3, 2
-	var groups []Group
-	byState, byDetail, fetches := map[state]int{}, map[string]int{}, 0
+	var groups []*Group
+	byState, byDetail, fetches := map[state]*Group{}, map[string]*Group{}, 0
 	for _, pod := range pods {
 		state := stateOf(j, pod)
-		at, seen := byState[state]
-		if !seen {
+		g := byState[state]
+		if g == nil {
 			q := &podExplainer{j: j, pod: pod, mayFetch: fetches < mostFetches, skipsLog: fetches >= mostLogs}
 			why := q.explain()
 			if why.Brief == "" {
@@ -72,14 +72,15 @@ func WhyEach(j *rule.Judgement, pods []*kinds.Pod) []Group {
 			if q.fetched {
 				fetches++
 			}
-			if at, seen = byDetail[why.Detail]; !seen {
-				at, groups = len(groups), append(groups, Group{Explanation: why, outdated: why.CausedBy == nil && hasOldImages(j, pod)})
+			if g = byDetail[why.Detail]; g == nil {
+				g = &Group{Explanation: why, outdated: why.CausedBy == nil && hasOldImages(j, pod)}
+				groups = append(groups, g)
 			}
-			byState[state], byDetail[why.Detail] = at, at
+			byState[state], byDetail[why.Detail] = g, g
 		}
-		groups[at].Pods = append(groups[at].Pods, pod)
+		g.Pods = append(g.Pods, pod)
 	}
-	slices.SortStableFunc(groups, func(a, b Group) int {
+	slices.SortStableFunc(groups, func(a, b *Group) int {
 		switch {
 		case a.Lasting && b.Lasting && a.outdated != b.outdated:
 			if a.outdated {

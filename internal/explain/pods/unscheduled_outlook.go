@@ -15,7 +15,7 @@ import (
 // are none such. They are placed as what-if places them, but for one Service or workload at a time.
 func OutlookOf(j *rule.Judgement, v *health.Verdict) event.Outlook {
 	outage := scheduling.Outage{OnlyOutlook: true}
-	var displaced []scheduling.Input
+	displaced := make([]scheduling.Input, 0, len(v.Unready))
 	// unsure is set by a pod with trouble of its own, and by a node that Kubernetes still takes for Ready.
 	unsure := false
 	for _, pod := range slices.Concat(v.Unready, v.Leaving) {

@@ -87,7 +87,7 @@ func judgeNotStarted(j *rule.Judgement, key kinds.Key) {
 }
 
 // reportNotStarted files pods that are in one state under the one that has waited longest.
-func reportNotStarted(j *rule.Judgement, g pods.Group) {
+func reportNotStarted(j *rule.Judgement, g *pods.Group) {
 	pod := slices.MinFunc(g.Pods, func(a, b *kinds.Pod) int { return int(waitingSince(a) - waitingSince(b)) })
 	why := g.Explanation
 	if g.Cause == event.Unexplained && pod.Trouble.Mounting != nil {

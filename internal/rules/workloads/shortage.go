@@ -44,7 +44,7 @@ type shortage struct {
 	health.Verdict
 
 	why    rule.Explanation
-	groups []pods.Group
+	groups []*pods.Group
 	// ofPods is set when why is about the unready pods, and not about those that are missing.
 	ofPods   bool
 	stranded *kinds.Pod

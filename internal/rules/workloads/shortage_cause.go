@@ -71,7 +71,7 @@ func (short *shortage) contrastNodes(j *rule.Judgement, failing []*kinds.Pod) {
 func (short *shortage) explainUnready(j *rule.Judgement) {
 	if short.groups = pods.WhyEach(j, short.Unready); len(short.groups) == 0 {
 		// They are Ready, and cannot be published.
-		short.groups = []pods.Group{{Pods: short.Unready, Explanation: rule.Explanation{
+		short.groups = []*pods.Group{{Pods: short.Unready, Explanation: rule.Explanation{
 			Cause: causes.WrongIPFamily, Brief: "wrong IP family", Because: "the pods have no address in the Service's IP family", Lasting: true,
 			Detail: "Ready, with no address in the Service's ipFamilies", Advice: "Make the Service's ipFamilies match the pod network.",
 		}}}
