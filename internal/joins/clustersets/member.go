@@ -92,7 +92,7 @@ func sliceChanged(c *engine.Cluster, old, current *kinds.EndpointSlice) {
 	alike := old != nil && current != nil && old.Service == current.Service && old.ServiceUID == current.ServiceUID &&
 		old.Deleted == current.Deleted && (old.Copy == nil) == (current.Copy == nil) && HasReady(old) == HasReady(current)
 	for _, slice := range [...]*kinds.EndpointSlice{old, current} {
-		if slice != nil {
+		if slice != nil && (!alike || slice == current) {
 			markExported(c, kinds.Key{Namespace: slice.Namespace, Name: slice.Service}, !alike)
 		}
 	}
@@ -102,7 +102,7 @@ func sliceChanged(c *engine.Cluster, old, current *kinds.EndpointSlice) {
 // only if some cluster has copies of their addresses, so most rollouts cost an export nothing.
 func markExported(c *engine.Cluster, key kinds.Key, surely bool) {
 	copiesPods := func(member *engine.Cluster) bool {
-		return slices.ContainsFunc(Copies.Get(member, key), func(slice *kinds.EndpointSlice) bool { return !mcs.HoldsClusterIP(slice) })
+		return Copies.Count(member, key) > 0 && slices.ContainsFunc(Copies.Get(member, key), func(slice *kinds.EndpointSlice) bool { return !mcs.HoldsClusterIP(slice) })
 	}
 	for _, a := range APIs[:Annotated.slot] {
 		if c.Has(a.Exports, key) && (surely || slices.ContainsFunc(a.members(c), copiesPods)) {
