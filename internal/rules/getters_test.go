@@ -18,7 +18,7 @@ import (
 // TestEveryGetterIsTracked gives each getter of the joins a rule that reads nothing else. A real rule reads so much
 // that another read often hides a missing one. After each change, judging everything again must alter no answer.
 func TestEveryGetterIsTracked(t *testing.T) {
-	answered := map[string]map[string]bool{}
+	seen := answersSeen{}
 	for name, s := range loadScenarios(t) {
 		t.Run(name, func(t *testing.T) {
 			base := s.world(t, &s.variant)
@@ -41,20 +41,27 @@ func TestEveryGetterIsTracked(t *testing.T) {
 				for id := range w.stepsTo(world) {
 					w.pass(time.Minute)
 					w.checkAnswers(t, answers, id)
-					for q, answer := range answers {
-						if answered[q.getter] == nil {
-							answered[q.getter] = map[string]bool{}
-						}
-						answered[q.getter][answer] = true
-					}
+					seen.add(answers)
 				}
 			}
 		})
 	}
-	for getter, different := range answered {
+	for getter, different := range seen {
 		if len(different) < 2 {
 			t.Errorf("no scenario changes the answer of %s", getter)
 		}
+	}
+}
+
+// answersSeen holds each getter's different answers.
+type answersSeen map[string]map[string]bool
+
+func (seen answersSeen) add(answers map[question]string) {
+	for q, answer := range answers {
+		if seen[q.getter] == nil {
+			seen[q.getter] = map[string]bool{}
+		}
+		seen[q.getter][answer] = true
 	}
 }
 
