@@ -201,7 +201,9 @@ func (v *Verdict) replacesServingPod(pod *kinds.Pod) bool {
 		return false
 	}
 	for old := range v.Pods {
-		if old.Labels != pod.Labels && old.Ready && joins.Active(old) && old.Created < pod.Created && old.Workload() == owner {
+		// Timestamps have whole seconds. A Deployment would soon remove a failing pod that was the older of two.
+		older := old.Created < pod.Created || old.Created == pod.Created && pod.Created != 0 && owner.Kind == "Deployment"
+		if old.Labels != pod.Labels && old.Ready && joins.Active(old) && older && old.Workload() == owner {
 			if other := kinds.RevisionOf(old.Labels); other != "" && other != revision {
 				return true
 			}

@@ -41,3 +41,10 @@ variants:
 - about: The deadline had passed, and the rollout has finished since.
   remove: [Pod shop/web-2]
   objects: [{<<: *deployment, status: {<<: *late, updatedReplicas: 1}}]
+- about: The template changed in the second in which the old pod was made.
+  objects: [&sameSecond {kind: Pod, metadata: {namespace: shop, name: web-1, creationTimestamp: 40s ago}}]
+  expect: [{reason: RolloutStuck, cause: OOMKilled, object: Service shop/web, severity: warning}]
+- about: So it did, and the new pod is starting.
+  objects:
+  - *sameSecond
+  - {kind: Pod, metadata: *new, status: {phase: Pending, containerStatuses: [{name: app, state: {waiting: {reason: ContainerCreating}}}]}}
