@@ -73,7 +73,8 @@ func (g *Guest) PowerOn(t testing.TB) {
 	t.Helper()
 	g.machine = exec.CommandContext(context.WithoutCancel(t.Context()), "qemu-system-x86_64", "-accel", "tcg,tb-size=512", "-m", "3G", "-nodefaults", "-display", "none",
 		"-serial", "file:"+g.console, "-kernel", g.kernel,
-		"-append", "root=/dev/nvme0n1 rw rootwait init=/init console=ttyS0 quiet mitigations=off tsc=reliable nosoftlockup init_on_alloc=0",
+		// With "quiet", a second boot can hang before it mounts its root, and leaves nothing to read.
+		"-append", "root=/dev/nvme0n1 rw rootwait init=/init console=ttyS0 mitigations=off tsc=reliable nosoftlockup init_on_alloc=0",
 		// The kernel has NVMe built in, and so needs no initrd.
 		"-drive", "id=disk,if=none,format=raw,cache=unsafe,file="+g.disk, "-device", "nvme,drive=disk,serial=1",
 		"-netdev", "tap,id=link,ifname=tap0,script=no,downscript=no", "-device", "virtio-net-pci,netdev=link,romfile=")
