@@ -90,6 +90,8 @@ func (p *Plane) rollOut(d *appsv1.Deployment, revision string, current, old []*c
 		}
 		p.delete(pod)
 	}
+	// A ReplicaSet that shrinks keeps its Ready pods.
+	slices.SortStableFunc(current, func(a, b *corev1.Pod) int { return int(countReady([]*corev1.Pod{b}) - countReady([]*corev1.Pod{a})) })
 	for _, pod := range current[min(want, len(current)):] {
 		p.delete(pod)
 	}
