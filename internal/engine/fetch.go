@@ -170,7 +170,8 @@ func (f *fetch) enqueue(q *queue) {
 func (f *fetch) wakeUp() {
 	// The evidence for chronic trouble does not change in the minutes after we happen to start. Nor does one edition of what has shown none.
 	e, rest := f.cluster.engine, lastRefresh-f.refreshesAfter
-	if rest > 0 && (e.now.Sub(f.troubleSince) > event.DefaultChronic || f.check.Held != 0 && f.check.Log.Container == "" && !f.explains) {
+	showedNone := f.known && f.check.Held != 0 && f.check.Log.Container == "" && !f.explains
+	if rest > 0 && (showedNone || e.now.Sub(f.troubleSince) > event.DefaultChronic) {
 		f.refreshesAfter = lastRefresh
 		e.timers.set(&f.turn, e.now.Add(rest))
 		return

@@ -80,3 +80,16 @@ func TestAnEditionThatShowsNoTroubleIsSeldomReadAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEditionThatCouldNotBeReadIsSoonReadAgain(t *testing.T) {
+	r := newRig(t, []*Rule{toyRule(func(j *Judgement, pod *kinds.Pod) {
+		Fetch[kinds.Object](j, Query{Resource: kinds.ReplicaSets, Name: pod.Name, Edition: 7})
+	})}, "web")
+	r.silent = true
+	r.pass(time.Second)
+	r.send("main", kinds.Change{Op: kinds.Answered, Answer: &kinds.Answer{ID: r.unanswered[0].ID, Verdict: kinds.Unanswered, Failure: &kinds.Failure{Cause: event.CauseTimeout}}})
+	r.silent = false
+	if r.pass(2 * firstRefresh); r.reads != 2 {
+		t.Errorf("%d reads, want 2", r.reads)
+	}
+}
