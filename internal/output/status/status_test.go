@@ -270,7 +270,7 @@ func TestStreamedJSONHasTheDocumentsShapes(t *testing.T) {
 	err := stream.WriteJSON([]event.Event{state("eu-1", event.Live), claim(event.Warning, "known")})
 	first, second, _ := strings.Cut(out.String(), "\n")
 	if err != nil || first != `{"time":"2026-01-05T03:00:00Z","type":"cluster","cluster":{"context":"eu-1","state":"live","message":"","gaps":[]}}` ||
-		!strings.Contains(second, `"muted":true`) || !strings.HasSuffix(second, `"evidence":[],"advice":"","actions":[]}}`+"\n") {
+		!strings.Contains(second, `"since":"2026-01-05T02:58:30Z","muted":true,"brief":`) || !strings.HasSuffix(second, `"evidence":[],"advice":"","actions":[]}}`+"\n") {
 		t.Errorf("got %v:\n%s", err, out.String())
 	}
 }
