@@ -61,7 +61,7 @@ func (c *client) object(ctx context.Context, at endpoint, key kinds.Key) (*objec
 
 // selected reads the object that the operator pointed at, and no later one of its name.
 func (c *client) selected(ctx context.Context, ref event.Ref) (*object, error) {
-	o, err := c.object(ctx, endpoints[ref.Kind], keyOf(ref))
+	o, err := c.object(ctx, endpoints[ref.Kind], kinds.KeyOf(ref))
 	if err != nil {
 		return nil, err
 	}
@@ -74,8 +74,6 @@ func (o *object) is(ref event.Ref) error {
 	}
 	return nil
 }
-
-func keyOf(ref event.Ref) kinds.Key { return kinds.Key{Namespace: ref.Namespace, Name: ref.Name} }
 
 func (o *object) key() kinds.Key { return kinds.Key{Namespace: o.Namespace, Name: o.Name} }
 func (o *object) String() string { return o.at.kind + " " + o.key().String() }

@@ -26,7 +26,7 @@ func (c *client) findRevisioned(ctx context.Context, target event.Ref) (*object,
 		if target.Kind != "" && target.Kind != kind || target.Group != "" && target.Group != endpoints[kind].group {
 			continue
 		}
-		switch o, err := c.object(ctx, endpoints[kind], keyOf(target)); {
+		switch o, err := c.object(ctx, endpoints[kind], kinds.KeyOf(target)); {
 		case err == nil:
 			found = append(found, o)
 		case !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err):

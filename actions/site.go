@@ -218,7 +218,7 @@ func (c *client) findExport(ctx context.Context, apis *served, target event.Ref)
 		if target.Group != "" && target.Group != api.Info().Group {
 			continue
 		}
-		e, err := c.exportIn(ctx, apis, api, keyOf(target))
+		e, err := c.exportIn(ctx, apis, api, kinds.KeyOf(target))
 		switch {
 		case apierrors.IsForbidden(err):
 			forbidden = err

@@ -127,7 +127,7 @@ func (c *client) above(ctx context.Context, ref event.Ref) (event.Ref, error) {
 	if ref.Kind != "ReplicaSet" && ref.Kind != "Job" {
 		return ref, nil
 	}
-	link, err := c.object(ctx, endpoints[ref.Kind], keyOf(ref))
+	link, err := c.object(ctx, endpoints[ref.Kind], kinds.KeyOf(ref))
 	if err != nil {
 		return ref, err
 	}
@@ -182,7 +182,7 @@ func (c *client) userOf(ctx context.Context, claim event.Ref) (event.Ref, error)
 
 // workloadBehind finds the one workload whose pods a Service selects.
 func (c *client) workloadBehind(ctx context.Context, ref event.Ref) (event.Ref, error) {
-	service, err := get[corev1.Service](ctx, c, endpointOf(kinds.Services), keyOf(ref))
+	service, err := get[corev1.Service](ctx, c, endpointOf(kinds.Services), kinds.KeyOf(ref))
 	if err != nil {
 		return ref, err
 	}

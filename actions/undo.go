@@ -62,7 +62,7 @@ func (a undo) original(ctx context.Context, known []string) (*object, error) {
 	if !slices.Contains(known, ref.Kind) {
 		return nil, a.unknownKind()
 	}
-	o, err := a.client.object(ctx, endpoints[ref.Kind], keyOf(ref))
+	o, err := a.client.object(ctx, endpoints[ref.Kind], kinds.KeyOf(ref))
 	if apierrors.IsNotFound(err) || err == nil && string(o.UID) != ref.UID {
 		a.gone()
 		return nil, nil
@@ -207,7 +207,7 @@ func (a undo) restoreExport(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	e, err := a.client.exportIn(ctx, apis, api, keyOf(ref))
+	e, err := a.client.exportIn(ctx, apis, api, kinds.KeyOf(ref))
 	if err != nil {
 		return err
 	}
@@ -257,7 +257,7 @@ func (a undo) recreate(e *export, api kinds.Resource) error {
 		if e != nil {
 			a.warn("Finalizer %s still holds the old export. It is waited for, however long that takes, and never removed.", strings.Join(e.Finalizers, ", "))
 		}
-		a.writes = []*write{creation(endpointAt(api, saved.GroupVersionKind().Version), keyOf(a.entry.Object), a.entry.Export)}
+		a.writes = []*write{creation(endpointAt(api, saved.GroupVersionKind().Version), kinds.KeyOf(a.entry.Object), a.entry.Export)}
 		a.run = func(ctx context.Context, progress func(string)) (string, error) {
 			return a.createOnceGone(ctx, a.writes[0], progress)
 		}

@@ -167,7 +167,7 @@ func (t *target) addName(c *rule.Cluster, service kinds.Key) {
 		if caller.Zone == kinds.ClustersetZone {
 			list = &t.fleetCallers
 		}
-		if ref := (event.Ref{Group: "apps", Kind: w.Kind, Namespace: w.Namespace, Name: w.Name, UID: w.UID}); !slices.Contains(*list, ref) {
+		if ref := w.Ref(); !slices.Contains(*list, ref) {
 			*list = append(*list, ref)
 		}
 	}

@@ -136,7 +136,7 @@ func (p *ControlPlane) group() {
 	for _, w := range slices.SortedFunc(p.workloads.All(), func(a, b *kinds.Workload) int { return cmp.Compare(a.Name+a.Kind, b.Name+b.Kind) }) {
 		all = append(all, &Controller{
 			Component: mcs.ComponentOf(w.Namespace, w.Name, w.PodLabels), Workload: joins.Workload{Key: w.Key, Object: w},
-			Ref: event.Ref{Group: "apps", Kind: w.Kind, Namespace: w.Namespace, Name: w.Name, UID: w.UID},
+			Ref: w.Ref(),
 		})
 	}
 	for _, pod := range kinds.ByName(p.pods.All()) {

@@ -102,6 +102,7 @@ func sliceChanged(c *engine.Cluster, old, current *kinds.EndpointSlice) {
 // only if some cluster has copies of their addresses, so most rollouts cost an export nothing.
 func markExported(c *engine.Cluster, key kinds.Key, surely bool) {
 	copiesPods := func(member *engine.Cluster) bool {
+		// Most members have none, and counting costs far less than listing.
 		return Copies.Count(member, key) > 0 && slices.ContainsFunc(Copies.Get(member, key), func(slice *kinds.EndpointSlice) bool { return !mcs.HoldsClusterIP(slice) })
 	}
 	for _, a := range APIs[:Annotated.slot] {
